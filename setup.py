@@ -21,7 +21,7 @@ setup(
     license_expression=settings["license"],
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=[name, f"{name}.*"]),
-    package_data={name: ["py.typed"]},
+    package_data={name: ["py.typed", "data/*"]},
     install_requires=settings["requirements"].split(),
     extras_require={
         key.removesuffix("_requirements"): value.split()

@@ -4,7 +4,15 @@
 
 # %% auto #0
 __all__ = ['margin_f1', 'covering', 'positions_of', 'point_f1', 'point_adjusted_f1', 'segment_f1', 'average_precision', 'curve',
-           'best_threshold', 'metric', 'InputError', 'FScore', 'Curve', 'BestThreshold', 'plots']
+           'best_threshold', 'metric', 'InputError', 'FScore', 'Curve', 'BestThreshold', 'plots', 'score_many',
+           'evaluate_anomalies', 'evaluate_changepoints', 'Report', 'compare', 'Comparison', 'Runs', 'read_table',
+           'datasets', 'hausdorff', 'mean_distance', 'annotation_error', 'rand_index', 'adjusted_rand_index',
+           'match_table', 'margin_curve', 'changepoints_from_flags', 'changepoints_from_states', 'agreement',
+           'Agreement', 'tcpd_benchmark', 'tcpd_clean', 'Benchmark', 'read_tcpdbench', 'composite_f1', 'event_f1',
+           'range_f1', 'affiliation_f1', 'pa_k_area', 'detection_delay', 'segment_table', 'nab_score', 'etapr_f1',
+           'pate_f1', 'pate', 'roc_auc', 'ucr_score', 'vus_pr', 'vus_roc', 'vus_by_window', 'tsb_ad_metrics',
+           'tsb_ad_window', 'tcpd_leaderboard', 'tcpd_published', 'tsb_ad_leaderboard', 'ncad', 'labels_from_intervals',
+           'score_alerts', 'alert_threshold', 'AlertReport']
 
 # %% ../nbs/api.ipynb #4ebf537b
 from importlib import import_module
@@ -12,18 +20,61 @@ from typing import TYPE_CHECKING, Any
 
 # %% ../nbs/api.ipynb #b83ac84f
 if TYPE_CHECKING:
-    from cpd_eval import plots
+    from cpd_eval import datasets, ncad, plots
+    from cpd_eval.anomaly.affiliation_f1 import affiliation_f1
     from cpd_eval.anomaly.average_precision import average_precision
+    from cpd_eval.anomaly.composite_f1 import composite_f1
+    from cpd_eval.anomaly.delay import detection_delay, segment_table
+    from cpd_eval.anomaly.etapr_f1 import etapr_f1
+    from cpd_eval.anomaly.event_f1 import event_f1
+    from cpd_eval.anomaly.nab import nab_score
+    from cpd_eval.anomaly.pa_k_area import pa_k_area
+    from cpd_eval.anomaly.pate import pate, pate_f1
     from cpd_eval.anomaly.point_adjusted_f1 import point_adjusted_f1
     from cpd_eval.anomaly.point_f1 import point_f1
+    from cpd_eval.anomaly.range_f1 import range_f1
+    from cpd_eval.anomaly.roc_auc import roc_auc
     from cpd_eval.anomaly.segment_f1 import segment_f1
     from cpd_eval.anomaly.thresholds import best_threshold, curve
+    from cpd_eval.anomaly.ucr import ucr_score
+    from cpd_eval.anomaly.vus import vus_by_window, vus_pr, vus_roc
+    from cpd_eval.changepoint.agreement import Agreement, agreement
+    from cpd_eval.changepoint.batches import score_many
+    from cpd_eval.changepoint.conversions import (
+        changepoints_from_flags,
+        changepoints_from_states,
+    )
     from cpd_eval.changepoint.covering import covering
+    from cpd_eval.changepoint.distances import (
+        annotation_error,
+        hausdorff,
+        mean_distance,
+    )
     from cpd_eval.changepoint.margin_f1 import margin_f1
+    from cpd_eval.changepoint.matching import margin_curve, match_table
+    from cpd_eval.changepoint.rand import adjusted_rand_index, rand_index
     from cpd_eval.core.checks import InputError
     from cpd_eval.core.contract import metric
     from cpd_eval.core.results import BestThreshold, Curve, FScore
     from cpd_eval.core.timeline import positions_of
+    from cpd_eval.evaluation.anomalies import evaluate_anomalies
+    from cpd_eval.evaluation.changepoints import evaluate_changepoints
+    from cpd_eval.incidents.budget import alert_threshold
+    from cpd_eval.incidents.result import AlertReport
+    from cpd_eval.incidents.scoring import score_alerts
+    from cpd_eval.io.inputs import Runs
+    from cpd_eval.io.intervals import labels_from_intervals
+    from cpd_eval.io.tables import read_table
+    from cpd_eval.protocols.leaderboards import (
+        tcpd_leaderboard,
+        tcpd_published,
+        tsb_ad_leaderboard,
+    )
+    from cpd_eval.protocols.tcpd import Benchmark, tcpd_benchmark, tcpd_clean
+    from cpd_eval.protocols.tcpd_runs import read_tcpdbench
+    from cpd_eval.protocols.tsb_ad import tsb_ad_metrics, tsb_ad_window
+    from cpd_eval.report.comparison import Comparison, compare
+    from cpd_eval.report.report import Report
 
 # %% ../nbs/api.ipynb #27be60cc
 _all_ = [
@@ -42,6 +93,56 @@ _all_ = [
     "Curve",
     "BestThreshold",
     "plots",
+    "score_many",
+    "evaluate_anomalies",
+    "evaluate_changepoints",
+    "Report",
+    "compare",
+    "Comparison",
+    "Runs",
+    "read_table",
+    "datasets",
+    "hausdorff",
+    "mean_distance",
+    "annotation_error",
+    "rand_index",
+    "adjusted_rand_index",
+    "match_table",
+    "margin_curve",
+    "changepoints_from_flags",
+    "changepoints_from_states",
+    "agreement",
+    "Agreement",
+    "tcpd_benchmark",
+    "tcpd_clean",
+    "Benchmark",
+    "read_tcpdbench",
+    "composite_f1",
+    "event_f1",
+    "range_f1",
+    "affiliation_f1",
+    "pa_k_area",
+    "detection_delay",
+    "segment_table",
+    "nab_score",
+    "etapr_f1",
+    "pate_f1",
+    "pate",
+    "roc_auc",
+    "ucr_score",
+    "vus_pr",
+    "vus_roc",
+    "vus_by_window",
+    "tsb_ad_metrics",
+    "tsb_ad_window",
+    "tcpd_leaderboard",
+    "tcpd_published",
+    "tsb_ad_leaderboard",
+    "ncad",
+    "labels_from_intervals",
+    "score_alerts",
+    "alert_threshold",
+    "AlertReport",
 ]
 _HOME = {
     "margin_f1": "changepoint.margin_f1",
@@ -59,6 +160,56 @@ _HOME = {
     "Curve": "core.results",
     "BestThreshold": "core.results",
     "plots": "plots",
+    "score_many": "changepoint.batches",
+    "evaluate_anomalies": "evaluation.anomalies",
+    "evaluate_changepoints": "evaluation.changepoints",
+    "Report": "report.report",
+    "compare": "report.comparison",
+    "Comparison": "report.comparison",
+    "Runs": "io.inputs",
+    "read_table": "io.tables",
+    "datasets": "datasets",
+    "hausdorff": "changepoint.distances",
+    "mean_distance": "changepoint.distances",
+    "annotation_error": "changepoint.distances",
+    "rand_index": "changepoint.rand",
+    "adjusted_rand_index": "changepoint.rand",
+    "match_table": "changepoint.matching",
+    "margin_curve": "changepoint.matching",
+    "changepoints_from_flags": "changepoint.conversions",
+    "changepoints_from_states": "changepoint.conversions",
+    "agreement": "changepoint.agreement",
+    "Agreement": "changepoint.agreement",
+    "tcpd_benchmark": "protocols.tcpd",
+    "tcpd_clean": "protocols.tcpd",
+    "Benchmark": "protocols.tcpd",
+    "read_tcpdbench": "protocols.tcpd_runs",
+    "composite_f1": "anomaly.composite_f1",
+    "event_f1": "anomaly.event_f1",
+    "range_f1": "anomaly.range_f1",
+    "affiliation_f1": "anomaly.affiliation_f1",
+    "pa_k_area": "anomaly.pa_k_area",
+    "detection_delay": "anomaly.delay",
+    "segment_table": "anomaly.delay",
+    "nab_score": "anomaly.nab",
+    "etapr_f1": "anomaly.etapr_f1",
+    "pate_f1": "anomaly.pate",
+    "pate": "anomaly.pate",
+    "roc_auc": "anomaly.roc_auc",
+    "ucr_score": "anomaly.ucr",
+    "vus_pr": "anomaly.vus",
+    "vus_roc": "anomaly.vus",
+    "vus_by_window": "anomaly.vus",
+    "tsb_ad_metrics": "protocols.tsb_ad",
+    "tsb_ad_window": "protocols.tsb_ad",
+    "tcpd_leaderboard": "protocols.leaderboards",
+    "tcpd_published": "protocols.leaderboards",
+    "tsb_ad_leaderboard": "protocols.leaderboards",
+    "ncad": "ncad",
+    "labels_from_intervals": "io.intervals",
+    "score_alerts": "incidents.scoring",
+    "alert_threshold": "incidents.budget",
+    "AlertReport": "incidents.result",
 }
 
 # %% ../nbs/api.ipynb #3c4e11a2

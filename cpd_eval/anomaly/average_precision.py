@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..core.contract import builtin
-from ..core.scores import Scores, check_scores, distinct, reaching
+from cpd_eval.core.scores import (
+    Scores,
+    check_scores,
+    distinct,
+    distinct_counts,
+    reaching,
+)
 from ..core.segments import Labels
 
 # %% auto #0
@@ -29,12 +35,11 @@ def _average_precision(labels: Labels, scores: Scores) -> float:
     anomalous = scores.anomalous(labels)
     if len(anomalous) == 0:
         return undefined("average_precision", "anomalous")
-    levels = distinct(anomalous)
-    if scores.unscored:
-        levels = levels[levels > -np.inf]
-    hits = reaching(anomalous, levels)
+    levels = scores.offered(distinct(anomalous))
+    hits = distinct_counts(anomalous)[: len(levels)]
     precision = hits / reaching(scores.ascending, levels)
-    return float((np.diff(hits, prepend=0) * precision).sum() / len(anomalous))
+    hits[1:] -= hits[:-1]
+    return float((hits * precision).sum() / len(anomalous))
 
 # %% ../../nbs/anomaly/average_precision.ipynb #c6d393d7
 @builtin(

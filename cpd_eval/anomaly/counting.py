@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import Floats, Ints
+from ..core.checks import Array, Floats, Ints
 from ..core.results import Curve, FScore, ratio
 from ..core.scores import Scores, distinct, reaching
 from ..core.segments import Labels
@@ -25,23 +25,33 @@ def from_counts(earned: Any, false: Any, on_offer: Any, beta: float) -> FScore:
     earned, false, on_offer = int(earned), int(false), int(on_offer)
     return FScore.of(ratio(earned, earned + false), ratio(earned, on_offer), beta)
 
-# %% ../../nbs/anomaly/counting.ipynb #7472ac1e
+# %% ../../nbs/anomaly/counting.ipynb #08fcdd14
+def _running_total(weights: Array) -> Array:
+    """Add up from 0. Floats are split, so that their large parts add without error."""
+    weights = np.append(0, weights)
+    if weights.dtype.kind != "f":
+        return weights.cumsum()
+    large = np.round(weights * 2**16) / 2**16
+    totals: Array = large.cumsum() + (weights - large).cumsum()
+    return totals
+
+
 @dataclass(frozen=True)
 class Credit:
     """Pieces of credit by ascending level, and the totals of the highest ones."""
 
     levels: Floats
-    totals: Ints | None = None
+    totals: Array | None = None
 
     @classmethod
-    def of(cls, levels: Floats, weights: Ints | None = None) -> Credit:
+    def of(cls, levels: Floats, weights: Array | None = None) -> Credit:
         """Sort pieces of credit, which weigh 1 each by default."""
         if weights is None:
             return cls(np.sort(levels))
         order = levels.argsort()
-        return cls(levels[order], np.append(0, weights[order[::-1]].cumsum()))
+        return cls(levels[order], _running_total(weights[order[::-1]]))
 
-    def earned(self, thresholds: Floats) -> Ints:
+    def earned(self, thresholds: Floats) -> Array:
         """Add up the credit earned at each of some descending thresholds."""
         pieces = reaching(self.levels, thresholds)
         return pieces if self.totals is None else self.totals[pieces]
@@ -60,10 +70,10 @@ class Tally:
     for_precision: Credit
     for_recall: Credit
 
-    def curve(self, ascending: Floats, thresholds: Floats, beta: float) -> Curve:
-        """Compute the F-score, given the sorted scores that reach the thresholds."""
+    def curve(self, thresholds: Floats, flagged: Ints, beta: float) -> Curve:
+        """Compute the F-score, given how many steps each threshold flags."""
         hits = self.anomalous.earned(thresholds)
-        false = reaching(ascending, thresholds) - hits
+        false = flagged - hits
         by_step = self.for_precision is self.anomalous
         right = hits if by_step else self.for_precision.earned(thresholds)
         alike = self.for_recall is self.for_precision
@@ -83,13 +93,14 @@ def _peaks(
         flagged = np.count_nonzero(is_top)
         if flagged < len(values) // 3:
             top = np.sort(values[is_top.nonzero()])
-            upper = tally.curve(top, levels[levels >= cut[0]], beta)
+            high = levels[levels >= cut[0]]
+            upper = tally.curve(high, reaching(top, high), beta)
             everything = tally.for_precision.on_offer
             false = flagged - tally.anomalous.earned(cut)[0]
             bound = from_counts(everything, false, everything, beta)
             if upper.values.max(initial=0) >= bound:
                 return upper
-    return tally.curve(scores.ascending, levels, beta)
+    return tally.curve(levels, reaching(scores.ascending, levels), beta)
 
 # %% ../../nbs/anomaly/counting.ipynb #1b4614b4
 def counting_forms(tally_of: Callable[..., Tally]) -> dict[str, Any]:
@@ -97,7 +108,7 @@ def counting_forms(tally_of: Callable[..., Tally]) -> dict[str, Any]:
 
     def sweep(labels: Labels, scores: Scores, *, beta: float, **options: Any) -> Curve:
         tally = tally_of(labels, scores, **options)
-        return tally.curve(scores.ascending, scores.thresholds, beta)
+        return tally.curve(scores.thresholds, scores.flagged, beta)
 
     def peaks(
         labels: Labels,

@@ -16,7 +16,7 @@ from ..core.scores import Scores, check_scores, distinct, reaching
 from ..core.segments import Labels
 
 # %% auto #0
-__all__ = ['FEW_THRESHOLDS', 'curve_of', 'curve', 'best_of', 'best_threshold']
+__all__ = ['FEW_THRESHOLDS', 'curve_of', 'curve', 'search', 'best_threshold']
 
 # %% ../../nbs/anomaly/thresholds.ipynb #475136f4
 FEW_THRESHOLDS = 2000
@@ -109,7 +109,7 @@ def curve(
 # %% ../../nbs/anomaly/thresholds.ipynb #9859a380
 def _winner(
     curve: Curve, silent: float, metric: Metric, min_precision: float | None
-) -> float | None:
+) -> tuple[float | None, float]:
     if min_precision is None:
         sign = 1 if metric.higher_is_better else -1
         merit, to_beat = sign * curve.values, sign * silent
@@ -120,18 +120,19 @@ def _winner(
         merit, to_beat = np.where(qualifies, curve.recall, np.nan), np.nan
     top = np.fmax.reduce(merit, initial=np.nan)
     if np.isnan(top) or to_beat >= top - TIE:
-        return None
-    return float(curve.thresholds[np.argmax(merit >= top - TIE)])
+        return None, silent
+    row = np.argmax(merit >= top - TIE)
+    return float(curve.thresholds[row]), float(curve.values[row])
 
 
-def best_of(
+def search(
     labels: Labels,
     scores: Scores,
     metric: Metric,
     min_precision: float | None = None,
     thresholds: Floats | None = None,
-) -> BestThreshold:
-    """Find the best threshold for checked input."""
+) -> tuple[float | None, float]:
+    """Find the best threshold for checked input, and the curve's value there."""
     if thresholds is not None:
         candidates = curve_of(labels, scores, metric, thresholds)
     elif metric.peaks and min_precision != 0:
@@ -142,10 +143,7 @@ def best_of(
     silent = (
         0.0 if candidates.recall is not None else metric(labels, scores.flags(None))
     )
-    threshold = _winner(candidates, silent, metric, min_precision)
-    score = metric(labels, scores.flags(threshold))
-    parts = (score.precision, score.recall) if isinstance(score, FScore) else ()
-    return BestThreshold(threshold, score, *parts)
+    return _winner(candidates, silent, metric, min_precision)
 
 # %% ../../nbs/anomaly/thresholds.ipynb #7da0f1e9
 def best_threshold(
@@ -183,6 +181,7 @@ def best_threshold(
     if min_precision is not None:
         min_precision = number("min_precision", min_precision, 0, 1)
     truth, checked = check_scores(labels, scores, nan)
-    return best_of(
+    threshold, _ = search(
         truth, checked, contract, min_precision, _check_thresholds(thresholds)
     )
+    return BestThreshold.of(threshold, contract(truth, checked.flags(threshold)))

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 # %% auto #0
-__all__ = ['Array', 'Ints', 'Floats', 'Flags', 'InputError', 'show', 'blame', 'number', 'whole', 'choice', 'is_pandas', 'column',
-           'numbers', 'same_index']
+__all__ = ['Array', 'Ints', 'Floats', 'Flags', 'InputError', 'show', 'blame', 'number', 'whole', 'switch', 'choice', 'is_pandas',
+           'column', 'numbers', 'same_index']
 
 # %% ../../nbs/core/checks.ipynb #fefa244e
 Array: TypeAlias = NDArray[Any]
@@ -73,10 +73,17 @@ def whole(name: str, value: Any, low: int = 0, high: int = 10**18) -> int:
     return int(value)
 
 
+def switch(name: str, value: Any) -> bool:
+    """Check that an option is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} is {show(value)}. Pass True or False.")
+    return bool(value)
+
+
 def choice(name: str, value: Any, allowed: Collection[str]) -> str:
     """Check that an option is one of a few words."""
     if not (isinstance(value, str) and value in allowed):
-        words = ", ".join(map(repr, allowed))
+        words = ", ".join(map(repr, list(allowed)[:50])) + ", ..." * (len(allowed) > 50)
         raise InputError(f"{name} is {show(value)}. Choose from {words}.")
     return value
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['Value', 'TIE', 'ratio', 'f_beta', 'FScore', 'Curve', 'BestThreshold']
+__all__ = ['Value', 'TIE', 'ratio', 'f_beta', 'FScore', 'p_value', 'Curve', 'BestThreshold']
 
 # %% ../../nbs/core/results.ipynb #956cc276
 Value = TypeVar("Value", float, Array)
@@ -57,6 +57,12 @@ class FScore(float):
         score = cls(f_beta(precision, recall, beta))
         score.precision, score.recall = precision, recall
         return score
+
+# %% ../../nbs/core/results.ipynb #9d31f30f
+def p_value(value: float, rivals: Floats) -> float:
+    """Find the share of results that are at least as good. Higher is better."""
+    rivals = rivals[~np.isnan(rivals)]
+    return float(1 + np.count_nonzero(rivals >= value - TIE)) / (1 + len(rivals))
 
 # %% ../../nbs/core/results.ipynb #082f9ba9
 @dataclass(frozen=True, eq=False)
@@ -117,3 +123,9 @@ class BestThreshold:
     score: float
     precision: float = np.nan
     recall: float = np.nan
+
+    @classmethod
+    def of(cls, threshold: float | None, score: float) -> BestThreshold:
+        """Take the precision and recall from the score, if it has them."""
+        parts = (score.precision, score.recall) if isinstance(score, FScore) else ()
+        return cls(threshold, score, *parts)

@@ -16,19 +16,34 @@ from .results import Curve
 from .segments import Labels, check_series
 
 # %% auto #0
-__all__ = ['distinct', 'reaching', 'Scores', 'check_scores']
+__all__ = ['distinct', 'distinct_counts', 'reaching', 'Scores', 'check_scores']
 
-# %% ../../nbs/core/scores.ipynb #e976725f
+# %% ../../nbs/core/scores.ipynb #299fd2da
+def _is_first(ascending: Floats) -> Flags:
+    is_first = np.ones(len(ascending), bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:])
+    return is_first
+
+
 def distinct(ascending: Floats) -> Floats:
     """List the distinct values of a sorted array, the highest first."""
-    is_last = np.ones(len(ascending), bool)
-    is_last[:-1] = ascending[1:] != ascending[:-1]
-    return ascending[is_last][::-1]
+    return ascending[_is_first(ascending)][::-1]
+
+
+def distinct_counts(ascending: Floats) -> Ints:
+    """Count the values that reach each of those distinct values."""
+    return len(ascending) - _is_first(ascending).nonzero()[0][::-1]
 
 
 def reaching(ascending: Floats, thresholds: Floats) -> Ints:
-    """Count the values of a sorted array that are at least each threshold."""
-    return len(ascending) - ascending.searchsorted(thresholds[::-1])[::-1]
+    """Count the values of a sorted array that reach each descending threshold."""
+    rising = thresholds[::-1]
+    if len(thresholds) < 2 * len(ascending) + 1000:
+        return len(ascending) - ascending.searchsorted(rising)[::-1]
+    # It is quicker to look up the few among the many, and then fill in between.
+    above = len(rising) - rising.searchsorted(ascending, "right")
+    counts: Ints = np.bincount(above, minlength=len(rising) + 1)[:-1]
+    return counts.cumsum(out=counts)
 
 # %% ../../nbs/core/scores.ipynb #b81eb48d
 @dataclass(frozen=True, eq=False)
@@ -72,6 +87,25 @@ class Scores:
     def thresholds(self) -> Floats:
         """The distinct scores, the highest first."""
         return distinct(self.ascending)
+
+    @property
+    def flagged(self) -> Ints:
+        """The number of steps that each of `thresholds` flags."""
+        return distinct_counts(self.ascending)
+
+    def around(self, levels: Floats) -> Floats:
+        """List sorted `levels`, the score just above each, and the lowest threshold.
+
+        A curve that turns only at the levels is a straight line between these.
+        """
+        ascending, last = self.ascending, len(self.values) - 1
+        marks = np.append(levels, -np.inf).astype(ascending.dtype)
+        above = ascending[ascending.searchsorted(marks, "right").clip(max=last)]
+        return distinct(np.sort(np.concatenate([levels, above, ascending[:1]])))
+
+    def offered(self, thresholds: Floats) -> Floats:
+        """Leave out the threshold that would flag the unscored steps."""
+        return thresholds[thresholds > -np.inf] if self.unscored else thresholds
 
     def stored(self, thresholds: Any) -> Floats:
         """Convert thresholds to the scores' own type and scale."""

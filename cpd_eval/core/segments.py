@@ -23,39 +23,10 @@ from cpd_eval.core.checks import (
     same_index,
     show,
 )
+from .stretches import grouped, stretches
 
 # %% auto #0
-__all__ = ['stretches', 'spread', 'grouped', 'Labels', 'as_flags', 'by_series', 'check_series', 'check_predictions']
-
-# %% ../../nbs/core/segments.ipynb #78982bf9
-def stretches(flags: Flags, breaks: Ints) -> tuple[Ints, Ints]:
-    """Find the starts and stops of all stretches of True, cut at `breaks`."""
-    padded = np.zeros(len(flags) + 2, bool)
-    padded[1:-1] = flags
-    edges = (padded[1:] != padded[:-1]).nonzero()[0]
-    if len(breaks):
-        crossed = breaks[padded[breaks] & padded[breaks + 1]]
-        edges = np.insert(
-            edges, edges.searchsorted(crossed).repeat(2), crossed.repeat(2)
-        )
-    return edges[::2].copy(), edges[1::2].copy()
-
-
-def spread(starts: Ints, lengths: Ints) -> Ints:
-    """List the steps of many stretches in a row, like many `range` calls joined."""
-    heads = lengths.cumsum() - lengths
-    steps: Ints = (starts - heads).repeat(lengths)
-    steps += np.arange(len(steps))
-    return steps
-
-
-def grouped(order: Ints, group: Ints) -> Ints:
-    """Rearrange `order` by ascending `group[order]`, keeping it within each group."""
-    # Sorting one combined key is several times faster than a stable argsort.
-    bits = len(order).bit_length()
-    keys = group[order] << bits | np.arange(len(order))
-    keys.sort()
-    return order.take(keys & ((1 << bits) - 1))
+__all__ = ['Labels', 'as_flags', 'by_series', 'check_series', 'check_predictions']
 
 # %% ../../nbs/core/segments.ipynb #760c4df7
 @dataclass(frozen=True, eq=False)
@@ -112,6 +83,36 @@ class Labels:
         segment = np.arange(len(self.lengths)).repeat(self.lengths)
         return grouped(inside.argsort()[::-1], segment)
 
+    def earliest(self, order: Ints, counts: Flags | bool = True) -> Ints:
+        """Track each segment's first flagged offset, as steps switch on in `order`.
+
+        It is the segment's length until a step that `counts` is on.
+        """
+        heads, lengths = (
+            self.heads.repeat(self.lengths),
+            self.lengths.repeat(self.lengths),
+        )
+        offsets = np.where(counts, order - heads, lengths)
+        # Put each segment below the one before, so that a running minimum restarts.
+        earliest: Ints = (
+            np.minimum.accumulate(offsets - heads - lengths) + heads + lengths
+        )
+        return earliest
+
+    def first_hits(self, flags: Flags) -> Ints:
+        """Find each segment's first flagged offset. It is the length if there is none."""
+        steps = np.append(self.steps[flags[self.steps]], len(flags))
+        starts = self.segments[0]
+        first: Ints = np.minimum(
+            steps[steps.searchsorted(starts)] - starts, self.lengths
+        )
+        return first
+
+    def bounds(self, steps: Ints) -> tuple[Ints, Ints]:
+        """Find the start and stop of the series that holds each of `steps`."""
+        after = self.borders.searchsorted(steps, "right")
+        return self.borders[after - 1], self.borders[after]
+
     def runs(self, flags: Flags) -> tuple[Ints, Ints]:
         """Find the starts and stops of the runs of `flags`."""
         return stretches(flags, self.borders[1:-1])
@@ -121,7 +122,7 @@ class Labels:
         dropped = np.flatnonzero(~kept)
         starts, borders = self.segments[0], self.borders
         starts = starts - dropped.searchsorted(starts)
-        borders = borders - dropped.searchsorted(borders)
+        borders = np.unique(borders - dropped.searchsorted(borders))
         return Labels(self.mask[kept], borders, np.union1d(starts, borders[1:-1]))
 
     @property

@@ -66,8 +66,10 @@ def legend(ax: Axes) -> None:
             once.keys(),
             loc="lower left",
             bbox_to_anchor=(0, 1),
-            ncols=5,
+            ncols=6,
             frameon=False,
             fontsize="small",
             borderaxespad=0,
+            columnspacing=1.2,
+            handletextpad=0.5,
         )
