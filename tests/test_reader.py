@@ -198,7 +198,7 @@ def test_rows_are_matched_by_time(cli):
         ('score\n"1,234"\n"2,500"\n7', "decimals or thousands"),
         ("0,5\n0,7\n0,1", "add a header"),
         ("score,Score\n1,2", "could be the score column"),
-        ("score,score\n1,2", "could be the score column"),
+        ("score,score\n1,2\n3,4\n5,6", "could be the score column"),
         ("score\n1\n2\nTotal: 3", "row 4"),
         ('a,score\n"1,2\n3,4', "do not fit"),
         ("\0\1\2", "not text"),

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Array, Floats, Ints
-from ..core.results import Curve, FScore, ratio
+from ..core.results import Curve, FScore, f_beta, ratio
 from ..core.scores import Scores, distinct, reaching
 from ..core.segments import Labels
 
@@ -81,24 +81,37 @@ class Tally:
         recall = ratio(found, self.for_recall.on_offer)
         return Curve.of(thresholds, ratio(right, right + false), recall, beta)
 
-# %% ../../nbs/anomaly/counting.ipynb #fed2ff0f
+# %% ../../nbs/anomaly/counting.ipynb #cf118295
+def _bound(tally: Tally, cuts: Floats, flagged: Any, beta: float) -> Floats:
+    """Find the most that any threshold below each cut could score."""
+    everything = tally.for_precision.on_offer
+    false = np.maximum(flagged - tally.anomalous.earned(cuts), 0)
+    return f_beta(ratio(everything, everything + false), np.ones(len(cuts)), beta)
+
+
+def _guess_cut(tally: Tally, values: Floats, beta: float) -> Floats:
+    """Give a cut that should do, in an array that is empty if none saves much."""
+    stride = len(values) // 2000 | 1
+    sample = np.sort(values[::stride])
+    cuts = distinct(sample[len(sample) * 6 // 10 : -40 : 20])
+    flagged = np.maximum(reaching(sample, cuts) * stride, tally.anomalous.earned(cuts))
+    rough = tally.curve(cuts, flagged, beta).values.max()
+    is_enough = _bound(tally, cuts, flagged, beta) < 0.85 * rough
+    return cuts[is_enough & (flagged < 0.4 * len(values))][:1]
+
+
 def _peaks(
     tally: Tally, scores: Scores, min_precision: float | None, beta: float
 ) -> Curve:
     values, levels = scores.values, distinct(tally.for_precision.levels)
     if len(values) > 5000 and not scores.is_sorted and min_precision is None:
-        sample = np.sort(values[:: len(values) // 1000])
-        cut = sample[[len(sample) * 9 // 10]]
-        is_top = values >= cut[0]
-        flagged = np.count_nonzero(is_top)
-        if flagged < len(values) // 3:
-            top = np.sort(values[is_top.nonzero()])
-            high = levels[levels >= cut[0]]
+        for cut in _guess_cut(tally, values, beta):
+            top, high = values.compress(values >= cut), levels[levels >= cut]
+            top.sort()
             upper = tally.curve(high, reaching(top, high), beta)
-            everything = tally.for_precision.on_offer
-            false = flagged - tally.anomalous.earned(cut)[0]
-            bound = from_counts(everything, false, everything, beta)
-            if upper.values.max(initial=0) >= bound:
+            if upper.values.max(initial=0) >= _bound(
+                tally, np.array([cut]), len(top), beta
+            ):
                 return upper
     return tally.curve(levels, reaching(scores.ascending, levels), beta)
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from ..core.changepoints import Cuts, Panel, check_changepoints
 from ..core.checks import Array
 from ..core.contract import builtin
@@ -19,17 +21,20 @@ __all__ = ['margin_f1']
 # %% ../../nbs/changepoint/margin_f1.ipynb #70ddd7c0
 def _precision_recall(
     panel: Panel, found: Cuts, margin: Margin, matching: str
-) -> tuple[Array, Array]:
+) -> tuple[Any, Any]:
     (everyone, _, paired), *each = match_panel(panel, found, margin, matching)
-    precision = everyone.total(paired) / found.sizes
-    recalls = [marks.total(paired) / marks.sizes for marks, _, paired in each]
-    return precision, sum(recalls[1:], recalls[0]) / len(recalls)
+    recall = sum([marks.count(own) / marks.count() for marks, _, own in each]) / len(
+        each
+    )
+    return everyone.count(paired) / found.count(), recall
 
 # %% ../../nbs/changepoint/margin_f1.ipynb #7f824f91
 def _margin_f1(
     panel: Panel, found: Cuts, *, margin: Margin, matching: str, beta: float
 ) -> Array:
-    return f_beta(*_precision_recall(panel, found, margin, matching), beta)
+    return np.atleast_1d(
+        f_beta(*_precision_recall(panel, found, margin, matching), beta)
+    )
 
 
 @builtin(
@@ -80,5 +85,4 @@ def margin_f1(
     (0.909, 1.0, 0.833)
     """
     panel, found = check_changepoints(annotations, detections, n, index)
-    precision, recall = _precision_recall(panel, found, margin, matching)
-    return FScore.of(precision.item(), recall.item(), beta)
+    return FScore.of(*_precision_recall(panel, found, margin, matching), beta)

@@ -16,10 +16,10 @@ from ..core.results import ratio
 # %% auto #0
 __all__ = ['rand_index', 'adjusted_rand_index']
 
-# %% ../../nbs/changepoint/rand.ipynb #4daacaae
+# %% ../../nbs/changepoint/rand.ipynb #cdedd081
 def _separated(cuts: Cuts) -> Array:
-    starts = cuts.starts
-    return cuts.total(starts % (2 * cuts.n) * (cuts.stops - starts).astype(float))
+    lengths = (cuts.stops - cuts.starts).astype(float)
+    return cuts.total(lengths * (cuts.n - lengths)) / 2
 
 
 def _counts(panel: Panel, found: Cuts) -> Iterator[tuple[Array, Array, Array]]:

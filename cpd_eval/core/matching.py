@@ -96,11 +96,10 @@ def match_panel(
     """Pair `found` with the union of the panel, and then with each annotator."""
     annotators = list(panel.values())
     if choice("matching", matching, MATCHINGS) == "maximum":
-        each = [(marks, *most_pairs(marks, found, margin)) for marks in annotators]
-        if len(each) == 1:
-            return each * 2
-        everyone = union(annotators)
-        return [(everyone, *most_pairs(everyone, found, margin)), *each]
+        if len(annotators) == 1:
+            return [(annotators[0], *most_pairs(annotators[0], found, margin))] * 2
+        everyone = [union(annotators), *annotators]
+        return [(marks, *most_pairs(marks, found, margin)) for marks in everyone]
     sides = zip([union(annotators), *annotators], _visiting_orders(panel), strict=True)
     return [
         (marks, *_nearest_pairs(marks, found, margin, order)) for marks, order in sides

@@ -35,11 +35,23 @@ def distinct_counts(ascending: Floats) -> Ints:
     return len(ascending) - _is_first(ascending).nonzero()[0][::-1]
 
 
+def _places(ascending: Floats, keys: Floats) -> Ints:
+    """Do a binary search. In a large array, take its last steps for all keys at once."""
+    if len(ascending) < 2**18 or not 2000 < len(keys) < len(ascending) // 8:
+        return ascending.searchsorted(keys)
+    # Waiting for memory is what takes the time, and this way the waits overlap.
+    places = ascending[63::64].copy().searchsorted(keys) << 6
+    for bit in (5, 4, 3, 2, 1, 0):
+        is_below = ascending.take(places + ((1 << bit) - 1), mode="clip") < keys
+        places += is_below.astype(np.int64) << bit
+    return np.minimum(places, len(ascending))
+
+
 def reaching(ascending: Floats, thresholds: Floats) -> Ints:
     """Count the values of a sorted array that reach each descending threshold."""
     rising = thresholds[::-1]
     if len(thresholds) < 2 * len(ascending) + 1000:
-        return len(ascending) - ascending.searchsorted(rising)[::-1]
+        return len(ascending) - _places(ascending, rising)[::-1]
     # It is quicker to look up the few among the many, and then fill in between.
     above = len(rising) - rising.searchsorted(ascending, "right")
     counts: Ints = np.bincount(above, minlength=len(rising) + 1)[:-1]

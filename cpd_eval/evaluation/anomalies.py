@@ -115,6 +115,8 @@ def _add_chance(
 
 # %% ../../nbs/evaluation/anomalies.ipynb #c32257ce
 def _ramp_passes(masks: list[Flags], shifts: int) -> bool:
+    # A few thousand anomalous steps show well enough where in a series they lie.
+    masks = [mask[:: 1 + np.count_nonzero(mask) // 5000] for mask in masks]
     labels, ramp = check_scores(
         masks, [np.arange(len(mask), dtype=float) for mask in masks], "error"
     )

@@ -67,12 +67,16 @@ class Trial:
             if procedure.tuned:
                 thresholds = procedure.tune(self.labels, output)
                 output = flag(self.labels, output, thresholds)
-            by_series = procedure.by_series(self.labels, output)
-            value = (
-                procedure.overall(self.labels, output)
-                if procedure.pooled
-                else mean(by_series)
-            )
+            if len(self.labels.borders) == 2:
+                value = procedure.metric(self.labels, output)
+                by_series = np.array([value], float)
+            else:
+                by_series = procedure.by_series(self.labels, output)
+                value = (
+                    procedure.overall(self.labels, output)
+                    if procedure.pooled
+                    else mean(by_series)
+                )
             yield Outcome(value, by_series, thresholds)
 
     def shifted(self, j: int, shifts: int) -> Trial:

@@ -191,7 +191,7 @@ def alert_threshold(
     else:
         own = judge(scene, earlier, threshold, str(name), tuning)
         notes.append(
-            f"On the earlier period the threshold caught {own.caught} of {own.caught + own.missed}, "
+            f"On the earlier period it caught {own.caught} of {own.caught + own.missed}, "
             f"with {own.false_pages_per_day:.2f} false pages a day."
         )
     kept = (

@@ -71,7 +71,7 @@ def find_column(
 ) -> Hashable | None:
     """Find the column that plays a role, or the one that the user chose."""
     columns = list(columns)
-    if chosen is not None and chosen in columns:
+    if chosen is not None and chosen in columns and f"{chosen} (2)" not in columns:
         return chosen
     lines = [line.split() for line in NAMES[role]] if chosen is None else [[chosen]]
     for names in lines:

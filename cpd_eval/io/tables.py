@@ -153,7 +153,8 @@ def _from_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
             within_limit(size, MAX_TEXT_BYTES, "bytes unpacked")
         with CalamineWorkbook.from_path(path) as book:
             known = book.sheet_names
-            sheets = [book.get_sheet_by_name(n) for n in known if sheet in (None, n)]
+            names = [name for name in known if sheet in (None, name)]
+            sheets = [book.get_sheet_by_name(n, load_merged_cells=False) for n in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it is not a spreadsheet ({error}). Save it again.") from None
     sheets = [candidate for candidate in sheets if candidate.height] or sheets[:1]

@@ -15,23 +15,32 @@ from ..core.segments import Labels
 # %% auto #0
 __all__ = ['MIN_SERIES', 'MAX_GROUPS', 'BLOCKS', 'interval', 'deal', 'blocks']
 
+# %% ../../nbs/stats/jackknife.ipynb #17745d4a
+# fmt: off
+_STUDENT = dict(enumerate([
+    2.776445105, 2.570581836, 2.446911851, 2.364624252, 2.306004135, 2.262157163,
+    2.228138852, 2.200985160, 2.178812830, 2.160368656, 2.144786688, 2.131449546,
+    2.119905299, 2.109815578, 2.100922040, 2.093024054, 2.085963447, 2.079613845,
+    2.073873068, 2.068657610, 2.063898562, 2.059538553, 2.055529439, 2.051830516,
+    2.048407142, 2.045229642,
+], start=5))
+# fmt: on
+
 # %% ../../nbs/stats/jackknife.ipynb #f91e1782
 def interval(
     value: float, left_out: Floats, bounded: bool
 ) -> tuple[float, float] | None:
     """Compute the 95% interval, or None if the values give no measure of spread."""
-    from scipy.special import expit, logit, stdtrit
-
     units = len(left_out)
     if not np.isfinite([value, *left_out]).all() or np.ptp(left_out) < 1e-12:
         return None
-    half = float(stdtrit(units - 1, 0.975)) * math.sqrt((units - 1) * left_out.var())
+    half = _STUDENT[units] * math.sqrt((units - 1) * left_out.var())
     if not bounded:
         return value - half, value + half
     if not 0 < value < 1:
         return None
-    half /= value * (1 - value)
-    return float(expit(logit(value) - half)), float(expit(logit(value) + half))
+    odds, factor = value / (1 - value), math.exp(min(half / (value * (1 - value)), 500))
+    return odds / (odds + factor), odds / (odds + 1 / factor)
 
 # %% ../../nbs/stats/jackknife.ipynb #cad0011a
 MIN_SERIES, MAX_GROUPS, BLOCKS = 5, 30, 10
