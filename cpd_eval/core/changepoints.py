@@ -37,9 +37,15 @@ _WHOLE, _FEW = frozenset([int]), 48
 
 
 def _refuse_per_step(name: str, kind: str) -> InputError:
+    if kind == "flags":  # two states look just the same
+        return InputError(
+            f"{name} has a 0 or 1 for each step, but positions are needed. Convert it "
+            "with ce.changepoints_from_flags() if 1 marks a change, or with "
+            "ce.changepoints_from_states() if 0 and 1 are two states."
+        )
     return InputError(
-        f"{name} looks like {kind}, one for each step, but positions are needed. "
-        f"Convert it with ce.changepoints_from_{kind}()."
+        f"{name} looks like states, one for each step, but positions are needed. "
+        "Convert it with ce.changepoints_from_states()."
     )
 
 
