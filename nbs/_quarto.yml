@@ -10,7 +10,7 @@ format:
     html-math-method: {method: katex, url: /katex/}
     code-overflow: wrap
 
-filters: [_readme.lua]
+filters: [readme.lua]
 metadata-files: [nbdev.yml]
 
 website:
@@ -119,6 +119,7 @@ website:
           - io/tables.ipynb
           - io/columns.ipynb
           - io/times.ipynb
+          - io/time_columns.ipynb
           - io/intervals.ipynb
           - io/align.ipynb
       - section: "Plots"

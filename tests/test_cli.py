@@ -165,7 +165,7 @@ def test_folders_validation_and_compare(cli):
         ("anomaly y.txt broken.npy", "not a plain array"),
         ("anomaly y.txt broken.xlsx", "not a spreadsheet"),
         ("anomaly y.txt broken.parquet", "not Parquet"),
-        ("anomaly y.txt gap.txt", "nan='drop'"),
+        ("anomaly y.txt gap.txt", "--nan drop"),
         ("anomaly zeros.txt s.txt", "no anomalous step"),
         ("anomaly y.txt s.txt --threshold high", "threshold is 'high'"),
         ("anomaly y.txt s.txt --metric f1", "'point_f1'"),

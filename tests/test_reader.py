@@ -171,7 +171,7 @@ def test_rows_are_matched_by_time(cli):
         cli("anomaly", "labels.csv", text()(TABLES["scores"][::-1], "scores"))
         == expected
     )
-    assert "nan='drop'" in cli.refusal(
+    assert "--nan drop" in cli.refusal(
         "anomaly", "labels.csv", text()(TABLES["scores"][1:], "scores")
     )
     assert (

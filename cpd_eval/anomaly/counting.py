@@ -97,7 +97,7 @@ def _guess_cut(tally: Tally, values: Floats, beta: float) -> Floats:
     flagged = np.maximum(reaching(sample, cuts) * stride, tally.anomalous.earned(cuts))
     rough = tally.curve(cuts, flagged, beta).values.max()
     is_enough = _bound(tally, cuts, flagged, beta) < 0.85 * rough
-    return cuts[is_enough & (flagged < 0.4 * len(values))][:1]
+    return cuts.compress(is_enough & (flagged < 0.4 * len(values)))[:1]
 
 
 def _peaks(

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -257,7 +258,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         print(run(given), flush=True)
     except InputError as error:
-        print(f"cpd-eval: {printable(str(error))}", file=sys.stderr)
+        message = re.sub(r"\bnan='(\w+)'", r"--nan \1", str(error))
+        print(f"cpd-eval: {printable(message)}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

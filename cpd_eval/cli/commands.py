@@ -240,6 +240,8 @@ def _compare(given: Namespace) -> Result:
     with about_file(given.truth) as file:
         content = read_json(file) if file.suffix.lower() == ".json" else None
     if isinstance(content, dict) and content.get("format") == "cpd_eval":
+        if given.lower_is_better:
+            raise InputError("A report knows its metrics. Leave out --lower-is-better.")
         return ce.Report.load(given.truth).compare(given.metric, given.detector)
     table = read_matrix(given.truth, Reading(given.metric, given.sheet)).rename(
         columns=str
@@ -274,12 +276,12 @@ def _check_output(given: Namespace) -> None:
         *(found.get("validation") or []),
     ]
     with about_file(given.output) as target:
-        places = [target, *target.resolve().parents] if target.exists() else []
+        places = list(filter(Path.exists, [target, *target.resolve().parents]))
         for source in filter(None, inputs):
             source = Path(source).expanduser()
             if source.exists() and any(map(source.samefile, places)):
                 raise InputError(
-                    "it is one of the inputs. Save the report under another name."
+                    "it is one of the inputs, or among them. Save the report elsewhere."
                 )
         target.resolve().parent.stat()
 

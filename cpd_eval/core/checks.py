@@ -138,7 +138,16 @@ def numbers(values: Any, name: str) -> Array:
 
 # %% ../../nbs/core/checks.ipynb #1c72c2fb
 def same_index(labels: Any, output: Any, name: str) -> None:
-    """Refuse two equally long pandas objects whose indexes differ."""
+    """Refuse two equally long pandas objects whose indexes differ, or are out of order."""
+    for side in filter(is_pandas, (labels, output)):
+        is_suspect = (
+            side.index.dtype.kind == "M" and not side.index.is_monotonic_increasing
+        )
+        if is_suspect and not side.index.unique().is_monotonic_increasing:
+            raise InputError(
+                f"The indexes of labels and {name} are not both in the order of time. "
+                "Sort both with .sort_index(), or pass .to_numpy() to keep this order."
+            )
     if not (is_pandas(labels) and is_pandas(output)):
         return
     ours, theirs = labels.index, output.index

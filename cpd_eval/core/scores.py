@@ -44,7 +44,7 @@ def _places(ascending: Floats, keys: Floats) -> Ints:
     for bit in (5, 4, 3, 2, 1, 0):
         is_below = ascending.take(places + ((1 << bit) - 1), mode="clip") < keys
         places += is_below.astype(np.int64) << bit
-    return np.minimum(places, len(ascending))
+    return np.asarray(np.minimum(places, len(ascending)))
 
 
 def reaching(ascending: Floats, thresholds: Floats) -> Ints:

@@ -122,7 +122,7 @@ def nanoseconds(name: str, duration: Any) -> int:
 
     is_text = isinstance(duration, str)
     has_unit = (
-        any(c.isalpha() or c == ":" for c in duration)
+        re.search("[a-zA-Z:]", duration) and not re.search(r"\d[, ]+\d", duration)
         if is_text
         else isinstance(duration, timedelta | np.timedelta64)
     )

@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import Flags, InputError, choice, number, numbers, whole
+from ..core.checks import Flags, InputError, blame, choice, number, whole
 from ..core.results import p_value
 from ..core.scores import check_scores
 from .findings import assemble, mean, tests_in_words
 from .plan import Plan
 from .procedures import Procedure
-from .runs import check_labels
+from .runs import check_labels, mask_of
 from cpd_eval.evaluation.shapes import (
     ONLY_SERIES,
     Salvage,
@@ -205,13 +205,8 @@ def evaluate_anomalies(
     >>> report.summary().value.round(2).tolist()
     [0.83, 1.0, 1.0]
     """
-    if isinstance(threshold, str):
-        choice("threshold", threshold, ["best"])
-    fixed = (
-        None
-        if threshold == "best"
-        else number("threshold", threshold, -math.inf, math.inf)
-    )
+    is_best = isinstance(threshold, str) and threshold == "best"
+    fixed = None if is_best else number("threshold", threshold, -math.inf, math.inf)
     if fixed is not None and (validation is not None or per_series):
         raise InputError(
             "A fixed threshold is not tuned. Leave out validation and per_series."
@@ -222,7 +217,8 @@ def evaluate_anomalies(
     if validation is not None:
         if not isinstance(validation, tuple | list) or len(validation) != 2:
             raise InputError("validation is not a pair. Pass (labels, outputs).")
-        held_out, tuning_runs = _arrange(*validation)
+        with blame("validation"):
+            held_out, tuning_runs = _arrange(*validation)
         if len(tuning_runs) == len(detectors) == 1:
             tuning_runs = dict(zip(detectors, tuning_runs.values(), strict=True))
     plan = Plan(
@@ -241,7 +237,7 @@ def evaluate_anomalies(
         for name, runs in detectors.items()
     ]
     measured = dict(zip(detectors, run_all(tasks, n_jobs, "detectors"), strict=True))
-    masks = {name: numbers(each, "labels") for name, each in truth.good.items()}
+    masks = {name: mask_of(each) for name, each in truth.good.items()}
     _add_chance(list(measured.values()), masks, nan, whole("seed", seed), n_jobs)
     gaps = {
         "normal": "Steps without a score were never flagged. ",

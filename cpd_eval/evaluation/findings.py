@@ -165,6 +165,13 @@ def _doubts(rows: pd.DataFrame) -> Iterator[str]:
             f"There is too little data to tell for {some(list(unsure))}: no shift of "
             "the output does better, but many do as well."
         )
+    lead = (rows.value - rows.chance) * np.where(rows.higher_is_better, 1, -1)
+    behind = rows[(rows.verdict == "beats chance") & (lead < 0)]
+    for metric, names in behind.groupby("metric", sort=False).detector:
+        yield (
+            f"On {metric}, the value of {some(list(names))} is no better than the chance "
+            "level. The verdict says only that the output does better than its shifts."
+        )
     for note in filter(None, rows.interval.unique()):
         kind, reason = note.split(": ")
         affected = rows.detector[rows.interval == note].unique()

@@ -12,7 +12,7 @@ from typing import Any
 from ..core.checks import InputError, blame, show
 from ..core.contract import Metric
 from .procedures import Procedure
-from .runs import Run, check_runs
+from .runs import Run, check_runs, levels_of
 from .shapes import Salvage, labelled
 from ..report.report import OPTIMISTIC
 
@@ -103,6 +103,11 @@ def given_thresholds(
             raise InputError(f"detector {show(name)}, series {show(lost)}: {reason}")
         if not len(checked[0].labels.steps):
             raise InputError("its labels have no anomaly. Choose a period with some.")
+        if any(levels_of(run.scores) <= {0, 1} for run in checked):
+            raise InputError(
+                f"detector {show(name)} gives only 0 and 1 here, but scores on the "
+                "test data. Pass its scores for both."
+            )
         return [
             [
                 p.takes_scores or _validated(p, run, list(found.good), series)

@@ -15,10 +15,10 @@ from ..core.checks import Array, Flags, InputError, is_pandas, numbers, show
 from ..core.scores import Scores, check_scores
 from ..core.segments import Labels, as_flags, by_series
 from .shapes import Salvage, look_up, salvage
-from ..io.align import Timed, align
+from ..io.align import Timed, matched
 
 # %% auto #0
-__all__ = ['check_labels', 'Run', 'check_runs', 'levels_of']
+__all__ = ['check_labels', 'mask_of', 'Run', 'check_runs', 'levels_of']
 
 # %% ../../nbs/evaluation/runs.ipynb #955959a3
 def check_labels(labels: Any) -> Any:
@@ -27,19 +27,23 @@ def check_labels(labels: Any) -> Any:
         raise InputError("it holds several series. Pass a dict that names each.")
     mask = as_flags(numbers(labels, "labels"), "labels")
     if isinstance(labels, Timed):
-        return replace(labels, values=mask)
+        checked = replace(labels, values=mask)
+        checked.in_order()  # if that fails, blame the labels and not a detector
+        return checked
     return labels.astype(bool) if is_pandas(labels) else mask
 
 
+def mask_of(labels: Any) -> Flags:
+    """Take checked labels as an array, in the order of time."""
+    return numbers(labels.in_order() if isinstance(labels, Timed) else labels, "labels")
+
+
 def _check_output(labels: Any, output: Any, nan: str) -> Array:
-    if isinstance(output, Timed):
-        if is_pandas(labels) and labels.index.dtype.kind == "M":
-            labels = Timed(
-                labels.to_numpy(), labels.index.to_series().reset_index(drop=True)
-            )
-        output = align(labels, output) if isinstance(labels, Timed) else output.values
+    output = matched(labels, output)
     if by_series(output) is not None:
-        raise InputError("it holds several series. Pass a dict that names each.")
+        raise InputError(
+            "it holds several series. Pass a dict that names each, or ce.Runs for runs."
+        )
     values = numbers(output, "scores")
     check_scores(labels, output if is_pandas(output) else values, nan)
     return values
@@ -70,7 +74,7 @@ def check_runs(
         ]
 
     found = salvage(truth.good, check, f"detector {show(name)}")
-    masks = [numbers(truth.good[series], "labels") for series in found.good]
+    masks = [mask_of(truth.good[series]) for series in found.good]
     checked = []
     for arrays in zip(*found.good.values(), strict=True):
         labels, scores = check_scores(masks, list(arrays), nan)

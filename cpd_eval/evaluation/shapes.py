@@ -14,6 +14,7 @@ from ..core.checks import InputError, is_pandas, show
 from ..core.contract import Metric, Takes, resolve, resolve_for
 from ..io.columns import find_column
 from ..io.inputs import Lazy, Runs, name_of
+from ..io.tables import from_polars
 
 # %% auto #0
 __all__ = ['ONLY_SERIES', 'ONLY_DETECTOR', 'Source', 'renamed', 'is_one_detector', 'by_detector', 'Salvage', 'salvage', 'look_up',
@@ -34,19 +35,17 @@ class Source:
         """Read a path or a long table. Anything else is returned as it is."""
         if isinstance(given, str | os.PathLike):
             return self.from_path(given)
-        if hasattr(given, "schema") and len(given.columns) > 1:
-            import pandas as pd
-
-            given = pd.DataFrame(
-                {name: given[name].to_numpy() for name in given.columns}
-            )
+        if hasattr(given, "collect_schema") and len(given.collect_schema()) > 1:
+            given = from_polars(given)
         if is_pandas(given) and given.ndim == 2 and given.shape[1] > 1:
-            keys = ("detector", "run", "series", "annotator")
+            keys = ("detector", "run", "series", "annotator", "time")
             if all(find_column(given, key) is None for key in keys):
                 raise InputError(
                     f"The table with columns {show(list(given))} has no detector or series "
                     "column. Select one column, or pass dict(table) for one entry each."
                 )
+            if given.index.dtype.kind == "M" and find_column(given, "time") is None:
+                given = given.reset_index(names="timestamp")
             return self.from_table(given.reset_index(drop=True))
         return given
 

@@ -19,7 +19,7 @@ from ..core.scores import check_scores
 from .findings import Estimate, Finding, mean
 from .plan import Plan, given_thresholds
 from .procedures import Procedure, flag
-from .runs import Run, check_runs, levels_of
+from .runs import Run, check_runs, levels_of, mask_of
 from .shapes import Salvage
 from cpd_eval.evaluation.trials import (
     Outcome,
@@ -185,7 +185,10 @@ def measure(
     given = given_thresholds(
         name, validation_runs, procedures, series, source, len(runs)
     )
-    cuts = [_original_units(run, [truth.good[key] for key in series]) for run in runs]
+    cuts = [
+        _original_units(run, [mask_of(truth.good[key]) for key in series])
+        for run in runs
+    ]
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* is undefined")  # the report shows NaN

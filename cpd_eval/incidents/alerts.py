@@ -16,6 +16,7 @@ from ..io.cells import as_numbers, kind_of
 from ..io.columns import Reading, find_column
 from ..io.inputs import name_of
 from ..io.intervals import spans_of
+from ..io.time_columns import day_column, time_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,14 +29,22 @@ _NOT_SCORES = {"id", "alert_id", "alert id", "number", "severity", "priority", "
 
 
 def _score_column(table: pd.DataFrame, how: Reading, wanted: bool) -> Any:
-    """Find the scores. A lone column of numbers beside the times must be them."""
+    """Find the scores. With a threshold, a lone column of numbers must be them."""
     found = find_column(table, "score", how.column)
+    if found is None and not wanted:
+        found = find_column(table, "label")
+    if found is not None and not (wanted or how.column or len(table) == 0):
+        kinds = {kind_of(cell) for cell in table[found].iloc[:60].dropna()}
+        # Names of alarms are no scores. Nor is a flag, if only flagged rows were kept.
+        if kinds == {"text"} or (as_numbers(table[found]) == 1).all():
+            found = None
     if found is not None or len(table) == 0:
         return found
     taken = {
         find_column(table, role, getattr(how, role, None))
-        for role in ("time", "start", "end", "service")
+        for role in ("time", "start", "end", "service", "detector", "zone")
     }
+    taken.add(day_column(table, time_column(table)))
     free = [name for name in table if name not in taken and name != 0]
     numeric = [
         name
@@ -44,13 +53,36 @@ def _score_column(table: pd.DataFrame, how: Reading, wanted: bool) -> Any:
         and {kind_of(cell) for cell in table[name].iloc[:60].dropna()}
         & {"number", "word"}
     ]
-    if len(numeric) == 1 and (wanted or len(free) == 1):
+    if len(numeric) == 1 and (wanted or free == [1]):
         return numeric[0]
+    if len(numeric) == len(free) == 1:
+        raise InputError(
+            f"its column {show(free[0])} may be a score, or a mere detail of each "
+            "alert. Give a threshold (--threshold) if it is one, or else remove it."
+        )
     if wanted:
         raise InputError(
             f"its columns are {show(list(table))}. Choose the scores with --score-column."
         )
     return None
+
+
+def _refuse_mixtures(table: pd.DataFrame) -> None:
+    """Refuse rows that are not all one detector's alerts."""
+    detector = find_column(table, "detector")
+    if detector is not None and table[detector].nunique() > 1:
+        raise InputError(
+            f"its column {show(detector)} names several detectors. Give each a file "
+            "of its own, or remove the column to score them as one."
+        )
+    for name in table:
+        if str(name).lower() in ("status", "state") and not find_column(table, "end"):
+            states = {str(state).strip().lower() for state in table[name].unique()}
+            if states & {"resolved", "ok"} and states & {"firing", "alerting", "alarm"}:
+                raise InputError(
+                    f"its column {show(name)} shows recoveries among the alerts. Keep "
+                    "only the rows that fired, or remove the column if all did."
+                )
 
 
 def services_of(table: pd.DataFrame, how: Reading) -> pd.Series[Any] | None:
@@ -99,6 +131,7 @@ def streams_of(
     table: pd.DataFrame, how: Reading, want_scores: bool, notes: list[str]
 ) -> tuple[list[Stream], Any]:
     """Split a table of alerts or scores by service. Also return its time zone."""
+    _refuse_mixtures(table)
     column, scores = _score_column(table, how, want_scores), None
     spans = spans_of(table if column is None else table.drop(columns=[column]), how)
     if column is not None and len(table):

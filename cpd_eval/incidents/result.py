@@ -173,6 +173,8 @@ class AlertReport(Result):
 
     def compare(self, other: AlertReport) -> PairedTest:
         """Test whether this detector or `other` catches more of the same incidents."""
+        if not isinstance(other, AlertReport):
+            raise InputError("other is not a result. Pass it to ce.score_alerts first.")
         return _paired(self, other)
 
     @classmethod

@@ -18,7 +18,9 @@ from ..core.timeline import nanoseconds
 from .alerts import services_of, streams_of
 from .streams import Stream, Watch
 from ..io.columns import Reading
-from ..io.intervals import OPEN, Spans, as_table, same_clock, spans_of
+from ..io.intervals import OPEN, Spans, as_table, ends_of, same_clock, spans_of
+from ..io.time_columns import is_dated
+from ..report.page import some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,6 +104,35 @@ def _named(given: Any, otherwise: str) -> Any:
     return blame(str(given) if isinstance(given, str | os.PathLike) else otherwise)
 
 
+def _service_notes(services: Array, streams: list[Stream]) -> list[str]:
+    logged = {name.lower(): str(name) for name in services if name}
+    alerted = {stream.service.lower() for stream in streams if stream.service}
+    if len(logged) > 1 and not alerted:
+        return ["The alerts name no service, so each counts for every incident."]
+    if len(alerted) > 1 and not logged:
+        return ["The log names no service, so any service's alert catches an incident."]
+    if alerted and (unknown := [logged[key] for key in logged if key not in alerted]):
+        return [f"No alert or score is for {some(unknown)}. Check the services' names."]
+    return []
+
+
+def _is_daily(streams: list[Stream], zone: Any) -> bool:
+    """Tell whether the alerts or samples begin at midnight only."""
+    import pandas as pd
+
+    first = np.concatenate([stream.samples.starts[:60] for stream in streams])
+    times = pd.to_datetime(first, utc=True).tz_convert(zone)
+    return bool((times == times.normalize()).all())
+
+
+def _has_only_days(table: pd.DataFrame, how: Reading) -> bool:
+    """Tell whether a table's starts are typed as dates without a time of day."""
+    if len(table) == 0:
+        return False
+    cells = ends_of(table.iloc[:60], how)[0]
+    return is_dated(cells) and not any(":" in str(cell) for cell in cells)
+
+
 def set_scene(
     incidents: Any,
     alerts: Any,
@@ -142,8 +173,19 @@ def set_scene(
         [""] * len(log) if names is None else names.astype(object).fillna("").tolist(),
         str,
     )
-    if len(set(services)) > 1 and streams[0].service is None:
-        notes.append("The alerts name no service, so each counts for every incident.")
+    if len(log) and len(table):
+        notes += _service_notes(services, streams)
+    if not lag and not _is_daily(streams, zone) and _has_only_days(log, how):
+        with _named(incidents, "incidents"):
+            raise InputError(
+                "it gives days without times, and each would end as it begins. Add "
+                "the times, or take in each last day with --after 1d (after=)."
+            )
+    if not (lead or lag) and (instants := (spans.starts == spans.ends).sum()):
+        notes.append(
+            f"Incidents without a length: {instants}. Only a page at that very moment "
+            "catches one. Give their ends, or set after=."
+        )
     scene = Scene(
         log,
         spans,

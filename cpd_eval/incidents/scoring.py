@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -196,6 +197,8 @@ def reading(
     tz: str | None, dayfirst: bool | None, sheet: str | None, columns: Any
 ) -> Reading:
     """Gather what the caller said about the files."""
+    if not isinstance(columns, Mapping | None):
+        raise InputError("columns is not a dict. Pass one like {'end': 'Fixed'}.")
     chosen = {
         choice("A key of columns", role, ["start", "end", "service", "score"]): name
         for role, name in (columns or {}).items()

@@ -5,22 +5,26 @@
 # %% ../../nbs/io/align.ipynb #85ae5f94
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.checks import Array, InputError, blame
-from .times import parse_times
+from ..core.checks import Array, InputError, blame, is_pandas, numbers
+from .times import counts_steps, parse_times
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['Timed', 'align']
+__all__ = ['Timed', 'matched', 'align']
 
 # %% ../../nbs/io/align.ipynb #75ac24de
+_LARGEST_FIRST = re.compile(r"\d{4}|\d\d:")
+
+
 @dataclass(frozen=True, eq=False)
 class Timed:
     """A file's values, and its time column, which is parsed only if need be."""
@@ -38,13 +42,70 @@ class Timed:
         """The column as times, unless it merely counts the steps."""
         import pandas as pd
 
-        counts = self.cells.dtype.kind in "iuf" and not self.cells.min() > 1e7
+        counts = counts_steps(self.cells)
         times = (
             self.cells if counts else parse_times(self.cells, self.tz, self.dayfirst)
         )
         if times.isna().any():
             raise InputError(f"row {times.isna().idxmax()} has no time. Fill it in.")
         return pd.Index(times)
+
+    @cached_property
+    def order(self) -> Any:
+        """The rows in the order of time, or None if they stand in it."""
+        cells = self.cells
+        sorts_as_is = cells.dtype.kind in "Miuf" or _LARGEST_FIRST.match(
+            str(cells.iloc[0])
+        )
+        if sorts_as_is and cells.is_monotonic_increasing:
+            return None
+        if self.times.unique().is_monotonic_increasing:
+            return None  # it only goes back to repeat itself, as when clocks change
+        if self.times[::-1].unique().is_monotonic_increasing:
+            return np.arange(len(cells))[::-1]
+        if not self.times.is_unique:
+            raise InputError(
+                f"row {cells.index[self.times.duplicated()][0]} repeats a time, and "
+                "the rows are out of order. Sort them, or add a series column."
+            )
+        return self.times.argsort()
+
+    def in_order(self) -> Timed:
+        """Sort the rows by time."""
+        if self.order is None:
+            return self
+        return replace(
+            self, values=self.values[self.order], cells=self.cells.iloc[self.order]
+        )
+
+
+def _as_timed(given: Any, other: Timed) -> Any:
+    """Use a pandas object's dates, or step numbers other than 0, 1, 2, as a time column."""
+    if not is_pandas(given):
+        return given
+    cells = given.index.to_series().reset_index(drop=True)
+    numbered = counts_steps(cells) and not given.index.equals(cells.index)
+    if cells.dtype.kind == "M" or (numbered and counts_steps(other.cells)):
+        return Timed(numbers(given, "the values"), cells)
+    return given
+
+
+def matched(labels: Any, output: Any) -> Any:
+    """Put an output's rows beside the labels, and in order, if either has times."""
+    if isinstance(labels, Timed):
+        output = _as_timed(output, labels)
+    elif isinstance(output, Timed):
+        labels = _as_timed(labels, output)
+    timed = [side for side in (labels, output) if isinstance(side, Timed)]
+    if len(timed) == 2 and len({counts_steps(side.cells) for side in timed}) == 1:
+        values = align(labels, output)
+        return values if labels.order is None else values[labels.order]
+    if any(side.order is not None for side in timed):
+        raise InputError(
+            "the rows are not in the order of time, and labels and scores have no "
+            "times in common to match them by. Sort both, or give both the times."
+        )
+    return output.values if isinstance(output, Timed) else output
 
 
 def align(labels: Timed, output: Timed) -> Array:

@@ -10,6 +10,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from ..core.checks import InputError, show
+from .columns import is_known
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +28,7 @@ WORDS = {
 _NUMBER = re.compile(r"[-+\u2212]?([.,]?\d[\d.,' \xa0]*(e[-+]?\d+)?%?|inf(inity)?)")
 _SPACING = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))|(?<=[a-z])\s+|\s+(?=%)")
 _DATE = re.compile(r"\d+[-/.]\w+[-/.]\d+|\d:\d\d|[a-z]{3,9}\.? (\d+,? )?\d{4}$")
+_PROSE = re.compile(r"\W*(?!jan|feb|mar|apr|aug|sep|oct|nov|dec|\w+day)[a-z]{5}")
 
 
 def kind_of(cell: Any) -> str:
@@ -38,7 +40,8 @@ def kind_of(cell: Any) -> str:
         return "word"
     if _NUMBER.fullmatch(text) and not re.fullmatch(r"\d\d?\.\d\d?\.\d+", text):
         return "number"
-    return "date" if len(text) < 45 and _DATE.search(text) else "text"
+    is_date = len(text) < 45 and _DATE.search(text) and not _PROSE.match(text)
+    return "date" if is_date else "text"
 
 # %% ../../nbs/io/cells.ipynb #0767f407
 def _column_kinds(kinds: list[list[str]]) -> dict[int, str]:
@@ -51,12 +54,33 @@ def _column_kinds(kinds: list[list[str]]) -> dict[int, str]:
     return {place: kind for place, kind in usual.items() if kind != "text"}
 
 
+def _familiar_header(rows: list[list[str]], kinds: list[list[str]]) -> int | None:
+    """Find the row of names that has most of the usual ones, above any row of values."""
+    merits: dict[int, tuple[int, int, int]] = {}
+    is_wide = len(kinds[-1]) - kinds[-1].count("blank") > 1
+    for place, (row, its_kinds) in enumerate(zip(rows, kinds, strict=True)):
+        values = sum(kind in ("number", "date") for kind in its_kinds)
+        filled = len(row) - its_kinds.count("blank")
+        if is_wide and filled == 1:
+            continue  # a title
+        if values and (values == filled or merits):
+            break
+        names = [cell for cell in row if kind_of(cell) == "text"]
+        if not values and (known := sum(map(is_known, names))):
+            merits[place] = known, filled, place
+    best = max(merits, key=merits.__getitem__, default=None)
+    is_full = best is not None and merits[best][1] >= sum(map(bool, rows[-1])) - 1
+    return best if is_full else None
+
+
 def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
     """Find, among a table's first non-empty rows, its header and its first data row."""
     if rows[0][:2] == ["", "0"] and len(rows) > 1 and rows[1][0]:
         return 0, 1  # how pandas saves an index beside columns without names
     kinds = [[kind_of(cell) for cell in row] for row in rows]
     usual = _column_kinds(kinds)
+    if (familiar := _familiar_header(rows, kinds)) is not None:
+        return familiar, familiar + 1
 
     def is_data(row: list[str]) -> bool:
         cells = [(kind, usual[i]) for i, kind in enumerate(row) if i in usual]

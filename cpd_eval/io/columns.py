@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['NAMES', 'AS_IS', 'Reading', 'find_column', 'need_column']
+__all__ = ['NAMES', 'AS_IS', 'Reading', 'is_known', 'find_column', 'need_column', 'series_column']
 
 # %% ../../nbs/io/columns.ipynb #e1eb106f
 NAMES = {
@@ -30,15 +30,22 @@ NAMES = {
     ],
     "point": [
         "changepoint changepoints cp cps breakpoint breakpoints ilocs position",
-        "detection detections annotation annotations location step",
+        "detection detections annotation annotations location",
+        "step index",
     ],
-    "time": ["timestamp timestamps datetime date_time", "time ts fired_at", "date"],
-    "start": ["start start_time started started_at starts_at begin began from opened"],
+    "time": ["timestamp timestamps datetime date_time", "time ts fired_at", "date ds"],
+    "step": ["step steps time_step index"],
+    "zone": ["time_zone tz"],
+    "start": [
+        "start start_time started started_at starts_at begin began from opened",
+        "start_date",
+    ],
     "end": [
-        "end end_time ended ended_at ends_at stop to until resolved resolved_at closed"
+        "end end_time ended ended_at ends_at stop to until resolved resolved_at closed",
+        "end_date finish finished",
     ],
     "title": ["title summary description name", "id incident incident_id ticket"],
-    "service": ["service service_name", "system component"],
+    "service": ["service services service_name affected_service", "system component"],
     "series": ["series dataset data_set series_name", "file machine"],
     "detector": ["detector method algorithm model"],
     "annotator": ["annotator annotator_id user"],
@@ -63,7 +70,17 @@ AS_IS = Reading()
 
 
 def _plain(name: Hashable) -> str:
-    return re.sub(r"\(.*?\)|[\W_]+", "", str(name)).lower()
+    """Reduce a name to its letters and digits, without a unit or zone."""
+    bare = re.sub(r"\(.*?\)|\[.*?\]|[ _](utc|gmt)$", "", str(name).lower())
+    return re.sub(r"[\W_]+", "", bare)
+
+
+_KNOWN = {_plain(name) for lines in NAMES.values() for name in " ".join(lines).split()}
+
+
+def is_known(name: Hashable) -> bool:
+    """Tell whether this is a usual name of any column."""
+    return _plain(name) in _KNOWN
 
 
 def find_column(
@@ -99,7 +116,7 @@ def need_column(table: pd.DataFrame, role: str, chosen: str | None = None) -> Ha
     found = find_column(table, role, chosen)
     if found is not None:
         return found
-    keys = ("time", "series", "detector", "annotator", "run", "service")
+    keys = ("time", "step", "zone", "series", "detector", "annotator", "run", "service")
     others = {find_column(table, key) for key in keys if key != role}
     free = [name for name in table if name not in others]
     if len(free) == 1:
@@ -110,3 +127,19 @@ def need_column(table: pd.DataFrame, role: str, chosen: str | None = None) -> Ha
     if list(table) == [0, 1]:
         advice += "; if the commas are decimal, add a header line"
     raise InputError(f"its columns are {_list(list(table))}. {advice}.")
+
+
+def series_column(table: pd.DataFrame) -> Hashable | None:
+    """Find the column that names the rows of a table of scores, if one does."""
+    named, first = find_column(table, "series"), table.iloc[:, 0]
+    if named is not None:
+        return named
+    if _plain(first.name) in ("id", "name", "fold", "index"):
+        return first.name
+    rest = table.iloc[:, 1:].select_dtypes("number").dropna()
+    if first.dtype.kind not in "iuf" or (first % 1).any() or not first.is_unique:
+        return None
+    # Whole numbers beside fractions are names if they count, or are on another scale.
+    counts = len(first) > 2 and first.iloc[0] <= 1 and (first.diff()[1:] == 1).all()
+    apart = first.max() > 1 and (rest.abs() <= 1).all(axis=None)
+    return first.name if (counts or apart) and (rest % 1).any(axis=None) else None

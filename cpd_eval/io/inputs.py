@@ -14,11 +14,19 @@ import numpy as np
 
 from ..core.checks import InputError, blame, is_pandas, show
 from .align import Timed
-from .cells import as_numbers, kind_of
-from .columns import AS_IS, Reading, find_column, need_column
+from .cells import WORDS, as_numbers, kind_of
+from cpd_eval.io.columns import (
+    AS_IS,
+    Reading,
+    find_column,
+    is_known,
+    need_column,
+    series_column,
+)
 from .files import PathLike, about_file, read_json
 from .intervals import labels_of
 from .tables import from_json, read_rows
+from .time_columns import time_column, whole_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +70,9 @@ def folder(path: Path, read: Callable[[Path], Any]) -> Lazy:
     """Name a folder's files by their stems, to be read on demand."""
     files: dict[str, Path] = {}
     for file in sorted(path.iterdir()):
-        if not file.name.startswith((".", "~$")) and file.stem.upper() != "README":
+        is_clutter = file.name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+        is_hidden = is_clutter or file.name.startswith((".", "~$"))
+        if not is_hidden and file.stem.upper() != "README":
             if file.stem in files:
                 raise InputError(f"two files are named {show(file.stem)}. Remove one.")
             files[file.stem] = file
@@ -104,6 +114,7 @@ class Intervals:
     def labels_for(self, output: Any) -> Any:
         """Label the steps of an output."""
         if isinstance(output, Timed):
+            output = output.in_order()
             labels = labels_of(
                 self.table, len(output.values), output.cells, how=self.how
             )
@@ -116,27 +127,35 @@ class Intervals:
 def _holds_intervals(table: pd.DataFrame, how: Reading) -> bool:
     if list(table) == [0, 1]:  # pairs, unless the second column could be labels
         return kind_of(table[1].iloc[0]) != "word" and not table[1].isin([0, 1]).all()
-    has_start = find_column(table, "start", how.start) is not None
-    return has_start and find_column(table, "label", how.column) is None
+    label = find_column(table, "label", how.column)
+    if label is not None and find_column(table, "end", how.end) is not None:
+        cells = table[label].astype(str).str.strip().str.lower().replace(WORDS)
+        label = label if cells.isin(["0", "0.0"]).any() else None  # it only names them
+    return label is None and find_column(table, "start", how.start) is not None
 
 
 def steps_from(table: pd.DataFrame, role: str, how: Reading = AS_IS) -> Any:
     """Take the labels or scores out of a table, by detector, run and series."""
     if role == "label" and _holds_intervals(table, how):
         return nest(table, ["series"], lambda rows: Intervals(rows, how))
-    first = table.columns[0] if table.shape[1] > 1 and len(table) else None
-    if isinstance(first, int) and kind_of(table[first].iloc[0]) == "date":
-        table = table.rename(columns={first: "timestamp"})
-    values, time = need_column(table, role, how.column), find_column(table, "time")
+    time = time_column(table)
+    others = table if time is None else table.drop(columns=[time])
+    values = need_column(others if others.shape[1] else table, role, how.column)
+    if time is None and table.attrs.get("reordered"):
+        raise InputError(
+            "its saved index shows that the rows were reordered. Name that column "
+            "'step' to go by it, or remove it to take the rows as they stand."
+        )
+    times = None if time is None else whole_times(table, time)
+    is_whole = not any(find_column(table, k) for k in ("detector", "run", "series"))
 
     def leaf(rows: pd.DataFrame) -> Any:
         with blame(f"column {show(values)}"):
             numbers = as_numbers(rows[values]).to_numpy()
-        return (
-            numbers
-            if time is None
-            else Timed(numbers, rows[time], how.tz, how.dayfirst)
-        )
+        if times is None:
+            return numbers
+        cells = times if is_whole else times.loc[rows.index]
+        return Timed(numbers, cells, how.tz, how.dayfirst)
 
     return nest(
         table, ["detector", "run", "series"] if role == "score" else ["series"], leaf
@@ -164,13 +183,25 @@ def read_steps(path: PathLike, role: str, how: Reading = AS_IS) -> Any:
 def points_from(table: pd.DataFrame, how: Reading = AS_IS) -> Any:
     """Take change points out of a table, by detector, run, series and annotator."""
     points = need_column(table, "point", how.column)
+    if table.empty and isinstance(points, str) and not is_known(points):
+        raise InputError(
+            f"it holds only the text {show(points)}. For no change point, leave it "
+            "empty or write only 'changepoint'."
+        )
 
     def leaf(rows: pd.DataFrame) -> Any:
-        cells = rows[points].dropna()
+        is_list = table.shape[1] == 1 and rows[points].notna().any()
+        cells = rows[points] if is_list else rows[points].dropna()
         if len(cells) and kind_of(cells.iloc[0]) == "date":
             return cells.tolist()
         with blame(f"column {show(points)}"):
-            return as_numbers(cells).to_numpy()
+            steps = as_numbers(cells).to_numpy()
+        if rows.shape[1] > 1 and len(steps) > 9 and (np.diff(steps) == 1).all():
+            raise InputError(
+                "it has a row for every step. Keep only the rows of the changes, or "
+                "convert with ce.changepoints_from_flags() or _from_states()."
+            )
+        return steps
 
     return nest(table, ["detector", "run", "series", "annotator"], leaf)
 
@@ -202,11 +233,8 @@ def read_matrix(path: PathLike, how: Reading = AS_IS) -> pd.DataFrame:
         table = read_rows(file, how.sheet)
         if table.empty:
             raise InputError("it has no rows. Give one for each series.")
-        first, series = table.columns[0], find_column(table, "series")
-        is_key = str(first).lower() in ("id", "name", "fold")
-        if series is None and (
-            is_key or kind_of(table[first].iloc[0]) in ("text", "date")
-        ):
+        first, series = table.columns[0], series_column(table)
+        if series is None and kind_of(table[first].iloc[0]) in ("text", "date"):
             series = first
         keys = [series, find_column(table, "detector"), find_column(table, "run")]
         index = table[[key for key in keys if key is not None]].map(name_of)

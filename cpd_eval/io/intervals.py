@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,11 +26,12 @@ from cpd_eval.core.checks import (
 )
 from ..core.samples import Samples
 from ..core.stretches import merged, spread
-from .cells import MISSING, as_numbers, kind_of
+from .cells import as_numbers
 from .columns import AS_IS, Reading, find_column
 from .files import about_file
-from .tables import read_rows
-from .times import day_comes_first, parse_times, refuse
+from .tables import from_polars, read_rows
+from .time_columns import OPEN_ENDS, day_column, is_dated, whole_times
+from .times import counts_steps, day_comes_first, parse_times, refuse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,8 +47,7 @@ def as_table(given: Any, sheet: str | None = None) -> pd.DataFrame:
     if isinstance(given, str | os.PathLike):
         with about_file(given) as file:
             return read_rows(file, sheet)
-    if hasattr(given, "schema"):
-        given = given.to_pandas()
+    given = from_polars(given)
     if isinstance(given, pd.Series):
         is_score = given.index.dtype.kind == "M" and given.dtype.kind in "biuf"
         given = given.to_frame("score") if is_score else given.array
@@ -57,7 +58,13 @@ def as_table(given: Any, sheet: str | None = None) -> pd.DataFrame:
         table: pd.DataFrame = given.reset_index(names="timestamp") if dated else given
         return table.reset_index(drop=True)
     if isinstance(given, Mapping):
-        return pd.DataFrame(given)
+        try:
+            return pd.DataFrame(given)
+        except ValueError:
+            raise InputError(
+                f"{show(given)} is not equally long columns by name. Pass one "
+                "detector at a time, and scores as a Series by time."
+            ) from None
     if not hasattr(given, "__len__"):
         raise InputError(
             f"{show(given)} is not a table or a list. Pass times or pairs."
@@ -72,15 +79,7 @@ def as_table(given: Any, sheet: str | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["start", "end"], dtype=object).infer_objects()
 
 # %% ../../nbs/io/intervals.ipynb #0b7aef9d
-_OPEN = MISSING | {"ongoing", "open", "unresolved", "active", "tbd", "?"}
-
-
-def _is_dated(column: pd.Series[Any]) -> bool:
-    cells = column.iloc[:60].dropna()
-    return (
-        len(cells) > 0
-        and np.mean([kind_of(cell) == "date" for cell in cells]).item() > 0.5
-    )
+_LENGTH = re.compile(r"(?i)^(duration|downtime|length|minutes)")
 
 
 def ends_of(
@@ -93,7 +92,7 @@ def ends_of(
     )
     start = find_column(table, "time") if start is None else start
     dated = [
-        name for name in table if name not in (start, end) and _is_dated(table[name])
+        name for name in table if name not in (start, end) and is_dated(table[name])
     ]
     if start is None and list(table) in ([0], [0, 1]):
         start, end, dated = (
@@ -109,8 +108,8 @@ def ends_of(
         raise InputError(
             f"its columns are {show(list(table))}. Name one 'start', or use --start-column."
         )
-    day = next((name for name in dated if str(name).lower() in ("date", "day")), None)
-    lengths = [name for name in table if str(name).lower().startswith("duration")]
+    day = day_column(table, start)
+    lengths = [name for name in table if _LENGTH.search(str(name))]
     if end is None and (rivals := [name for name in dated if name != day] + lengths):
         raise InputError(
             f"it has no 'end' column, but {show(rivals[0])} may say when things end. "
@@ -118,17 +117,10 @@ def ends_of(
         )
 
     def cells(name: Any) -> pd.Series[Any]:
-        column: pd.Series[Any] = table[name]
+        column = whole_times(table, name)
         if column.dtype.kind in "Miuf":
             return column
-        text = column.astype(str).str.strip()
-        if day is not None:  # a date column beside times of day
-            clock = text.str.fullmatch(r"(?i)\d\d?:\d\d(:\d\d)? ?([ap]m)?").astype(bool)
-            dates = table[day].astype(str).str.removesuffix(" 00:00:00")
-            column = column.astype(object).mask(
-                clock & column.notna(), dates + " " + text
-            )
-        return column.mask(text.str.lower().isin(_OPEN))
+        return column.mask(column.astype(str).str.strip().str.lower().isin(OPEN_ENDS))
 
     return cells(start), None if end is None else cells(end)
 
@@ -220,6 +212,18 @@ def _step_ranges(
     return starts, np.maximum(last.to_numpy(np.int64) + inclusive, starts + 1)
 
 
+def _counted_ranges(
+    start: pd.Series[Any], end: pd.Series[Any] | None, counts: pd.Series[Any]
+) -> tuple[Ints, Ints]:
+    """Find intervals among steps that carry their own ascending numbers."""
+    first, steps = as_numbers(start), counts.to_numpy()
+    last = first if end is None else as_numbers(end).fillna(np.inf)
+    refuse(first, ~(first <= steps[-1]), f"not a step up to {steps[-1]}. Correct it")
+    refuse(last, last < first, "an end before its start. Correct it")
+    firsts = steps.searchsorted(first, "right") - 1
+    return firsts.clip(0), np.maximum(steps.searchsorted(last), firsts + 1)
+
+
 def labels_of(
     table: pd.DataFrame,
     n: int,
@@ -229,10 +233,13 @@ def labels_of(
 ) -> Array:
     """Label `n` steps from a table of intervals, given the steps' times if there are any."""
     start, end = ends_of(table, how) if len(table) else (None, None)
-    labels, places = np.zeros(n, np.int8), np.arange(n)
+    labels = np.zeros(n, np.int8)
+    places: slice | Ints = slice(None)
     if start is None:
         return labels
-    if not _is_dated(start) and (
+    if not is_dated(start) and times is not None and counts_steps(times):
+        firsts, afters = _counted_ranges(start, end, times)
+    elif not is_dated(start) and (
         times is None or as_numbers(start).max() < max(n, 1e7)
     ):
         firsts, afters = _step_ranges(start, end, n, inclusive)
@@ -295,15 +302,15 @@ def labels_from_intervals(
     index, times = n if np.ndim(n) else index, None
     if index is not None:
         times, n = pd.Series(index).reset_index(drop=True), len(index)
-        if times.dtype.kind in "iuf" and not times.min() > 1e7:
-            times = None  # they only count the steps
+        if counts_steps(times):
+            times = None
     table = as_table(intervals)
     with blame(
         str(intervals) if isinstance(intervals, str | os.PathLike) else "intervals"
     ):
         return labels_of(
             table,
-            whole("n", n, 1, 10**10),
+            whole("n", n, 1, 10**9),
             times,
             inclusive,
             Reading(tz=tz, dayfirst=dayfirst),

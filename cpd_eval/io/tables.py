@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['from_json', 'read_rows', 'read_table']
+__all__ = ['from_polars', 'from_json', 'read_rows', 'read_table']
 
 # %% ../../nbs/io/tables.ipynb #0a5c2dd3
 _SAMPLE = 60
@@ -52,7 +52,11 @@ def _separator(lines: list[str]) -> str:
         return "\x1f"  # one name above numbers, whose commas must be decimal
     last = lines[-1].split()
     spaced = len(last) > 1 and all(kind_of(word) == "number" for word in last)
-    present = list(set(",;\t|") & set("".join(lines[len(lines) // 2 :])))
+    # Titles say nothing of the separator, and nor does the end of a cell of several lines.
+    is_cut = any(line.count('"') % 2 for line in lines)
+    present = list(
+        set(",;\t|") & set("".join(lines[0 if is_cut else len(lines) // 2 :]))
+    )
     if len(present) < 2:  # nothing to choose between
         return present[0] if present else " " if spaced else "\x1f"
     from clevercsv import Detector
@@ -60,6 +64,19 @@ def _separator(lines: list[str]) -> str:
     sample = "".join(line[:2000].rstrip("\n") + "\n" for line in lines)
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|", ""])
     return (dialect and dialect.delimiter) or "\x1f"
+
+
+def _refuse_swallowed_rows(table: pd.DataFrame, separator: str) -> None:
+    """Tell a cell of several lines from rows that fell between two stray quotes."""
+    for name in table:
+        for row, cell in table[name].dropna().items():
+            for line in str(cell).split("\n")[1:]:
+                kinds = [kind_of(part) for part in line.split(separator)]
+                if len(kinds) == table.shape[1] > 1 and {"date", "number"} & {*kinds}:
+                    raise InputError(
+                        f"a quotation mark in row {row} takes in the rows after it. "
+                        "Close it, or remove it."
+                    )
 
 
 def _from_text(text: str) -> pd.DataFrame:
@@ -113,6 +130,8 @@ def _from_text(text: str) -> pd.DataFrame:
             "the same columns, and put quotes around text that holds the separator."
         ) from None
     table.index += skipped + 1
+    if '"' in text and len(table) < data.count(b"\n") - skipped + (text[-1] != "\n"):
+        _refuse_swallowed_rows(table, separator)
     empty = table.index[table.isna().all(axis=1)]
     if len(empty):  # a row that says NaN is a step without a score, and stays
         all_lines = data.split(b"\n")
@@ -129,9 +148,11 @@ def _named(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     used = [i for i, title in enumerate(titles) if title or table[i].notna().any()]
     table, titles = table[used], [titles[i] for i in used]
     if names and len(titles) > 1 and titles[0] in ("", "Unnamed: 0", "index"):
-        counts = table.iloc[:, 0].dtype.kind in "iuf" and table.iloc[:, 0].is_unique
-        if counts and table.iloc[:, 0].max() < 10**8:
+        index = table.iloc[:, 0]
+        counts = index.dtype.kind in "iuf" and index.is_unique and index.max() < 10**8
+        if counts and (titles[0] != "index" or index.max() <= len(index)):
             table, titles = table.iloc[:, 1:], titles[1:]
+            table.attrs["reordered"] = not index.is_monotonic_increasing
     seen: Counter[str] = Counter()
     for place, title in enumerate(titles):
         seen[title] += 1
@@ -209,6 +230,19 @@ def _from_parquet(path: Path) -> pd.DataFrame:
         raise InputError(f"it is not Parquet ({error}). Save it again.") from None
     is_counter = table.index.name is None and table.index.dtype.kind in "iu"
     return table.reset_index(drop=is_counter)
+
+
+def from_polars(given: Any) -> Any:
+    """Convert a polars table or Series to pandas. Anything else is returned as it is."""
+    if not type(given).__module__.startswith("polars"):
+        return given
+    import pandas as pd
+
+    if not hasattr(given, "dtype"):
+        table = given.lazy().collect()
+        return pd.DataFrame({name: from_polars(table[name]) for name in table.columns})
+    column, zone = pd.Series(given.to_numpy()), getattr(given.dtype, "time_zone", None)
+    return column.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else column
 
 
 def from_json(content: Any) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import warnings
 from typing import TYPE_CHECKING, Any
+from zoneinfo import available_timezones
 
 import numpy as np
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['refuse', 'day_comes_first', 'parse_times']
+__all__ = ['refuse', 'day_comes_first', 'counts_steps', 'parse_times']
 
 # %% ../../nbs/io/times.ipynb #e78e3d77
 _ISO = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?"
@@ -25,7 +26,7 @@ _NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)[./-](\d{4}|\d\d)(?![\
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _HAS_DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d|^\d{8}(?!\d)"
-    rf"|\d(st|nd|rd|th)?[ -]{_MONTH},?[ -]\d\d(\d\d)?(?![\d:])"
+    rf"|\d(st|nd|rd|th)?[ /-]{_MONTH},?[ /-]\d\d(\d\d)?(?![\d:])"
     rf"|{_MONTH} +\d\d?(st|nd|rd|th)?,? (\S+ )*\d{{4}}"
 )
 _HAS_ZONE = r"\d:\d\d.*(?:Z|[-+]\d\d?(?::?\d\d)?|UTC|GMT)(?: \d{4})?$|T\d+Z$"
@@ -46,6 +47,9 @@ def day_comes_first(text: pd.Series[str], dayfirst: bool | None) -> bool:
         return dayfirst
     parts = text.str.extract(_NUMERIC)
     first, second = parts[0].astype(float), parts[2].astype(float)
+    if (parts[1] == "-").any() and not (second > 12).any():
+        reason = "whose year may be first or last. Write it in four digits"
+        refuse(text, (parts[1] == "-") & (parts[3].astype(float) < 32), reason)
     if (first > 12).any() or (second > 12).any():
         return bool((first > 12).any())
     refuse(
@@ -66,7 +70,9 @@ def _rewritten(text: pd.Series[str], dayfirst: bool | None) -> pd.Series[str]:
         year += 0 if year > 99 else 2000 if year < 69 else 1900
         return f"{year}-{match[month]:0>2}-{match[day]:0>2}"
 
-    clear = text.str.replace(_NUMERIC, iso, regex=True)
+    clear = text.str.replace(_NUMERIC, iso, regex=True).str.replace(" @ ", " ")
+    clear = clear.str.replace(r"(?<=[-+]\d{4}) [A-Z]{2,5}$", "", regex=True)
+    clear = clear.str.replace(r"utc$", "UTC", regex=True)
     dated = [re.search(_HAS_DATE, cell, re.IGNORECASE) is not None for cell in clear]
     refuse(
         text, ~np.array(dated, bool), "which is not a full date. Write 2024-03-04 10:00"
@@ -132,6 +138,27 @@ def _from_text(
     return pd.concat(parts)
 
 
+def counts_steps(column: pd.Series[Any]) -> bool:
+    """Tell whether a column holds numbers that are too small to be times."""
+    return column.dtype.kind in "iuf" and not column.min() > 1e7
+
+
+def _zone_in(name: str) -> Any:
+    """Find the time zone that a column's name states."""
+    if place := re.search(r"[(\[]([A-Z][a-z]+(/[A-Z][\w-]+)+)[)\]]", name):
+        return place[1] if place[1] in available_timezones() else None
+    if utc := re.search(
+        r"(?i)(?<![a-z])(?:utc|gmt)(?![a-z]) ?([-+]\d\d?)?:?(\d\d)?", name
+    ):
+        hours = utc[1] or "+0"
+        return f"UTC{hours[0]}{hours[1:]:0>2}:{utc[2] or '00'}" if int(hours) else "UTC"
+    if re.search(r"[(\[][A-Z]{1,3}T[)\]]", name):
+        raise InputError(
+            f"the zone in {show(name)} is not unique. Write one like (America/New_York)."
+        )
+    return None
+
+
 def parse_times(
     column: pd.Series[Any], tz: str | None = None, dayfirst: bool | None = None
 ) -> pd.Series[Any]:
@@ -142,6 +169,9 @@ def parse_times(
         pd.Timestamp(0, tz=tz)
     except (KeyError, ValueError, TypeError):
         raise InputError(f"tz is {show(tz)}. Name a zone like Europe/Berlin.") from None
+    if stated := _zone_in(str(column.name)):
+        times = parse_times(column.rename(None), stated, dayfirst)
+        return times if tz is None else times.dt.tz_convert(tz)
     if column.dtype.kind == "M":
         return _localized(column, tz)
     given = column.dropna()

@@ -129,7 +129,7 @@ def tsb_ad_metrics(
     return result | _f1_scores(truth, scores, distinct(just_above))
 
 # %% ../../nbs/protocols/tsb_ad.ipynb #b96137fd
-def tsb_ad_window(data: Any) -> int:
+def tsb_ad_window(data: Any, rank: int = 1) -> int:
     """Find a series' period as TSB-AD's `find_length_rank(data, rank=1)` does.
 
     Pass the first data column, not the scores. Several columns give 0, as there.
@@ -139,6 +139,8 @@ def tsb_ad_window(data: Any) -> int:
     >>> tsb_ad_window(np.sin(np.arange(1000) * 2 * np.pi / 24))
     24
     """
+    if rank != 1:
+        raise InputError(f"rank is {rank}. Pass 1, as TSB-AD's evaluation does.")
     squeezed = np.squeeze(np.asarray(data))
     if squeezed.ndim > 1:
         return 0

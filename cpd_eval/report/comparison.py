@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.checks import Floats, InputError, numbers, show, whole
+from ..io.columns import series_column
+from ..io.tables import from_polars
 from ..plots.ranks import critical_difference
+from ..plots.style import as_text
 from .page import Block, Figure, Page, digits, p_digits, some
 from .result import Result
 from ..stats.friedman import friedman, groups, rank_rows
@@ -68,7 +71,7 @@ class Comparison(Result):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the critical difference diagram, and return the axes."""
         ax = critical_difference(self.ranks.to_dict(), self.groups, ax=ax)
-        ax.set_title(self.about, fontsize="small", parse_math=False, wrap=True)
+        ax.set_title(as_text(self.about), fontsize="small", wrap=True)
         return ax
 
     def page(self) -> Page:
@@ -119,14 +122,25 @@ def _pairs(names: list[str], merit: Floats, decimals: int | None) -> pd.DataFram
     return pairs.assign(p_holm=holm(pairs.p_value))
 
 # %% ../../nbs/report/comparison.ipynb #75ac3d60
+_SUMMARIES = {"mean", "average", "avg", "median", "std", "sum", "total", "mean rank"}
+
+
 def _check_table(frame: Any) -> pd.DataFrame:
     import pandas as pd
 
     try:
-        table = pd.DataFrame(frame.to_dict() if hasattr(frame, "schema") else frame)
+        table = pd.DataFrame(from_polars(frame))
     except (ValueError, TypeError):
         raise InputError(f"frame is {show(frame)}. Pass a table of scores.") from None
     table = table.rename(columns=str)
+    if table.size and table.columns.is_unique and (key := series_column(table)):
+        table = table.set_index(key)
+    for name in table.index[-4:]:
+        if str(name).strip().lower() in _SUMMARIES:
+            raise InputError(
+                f"The row {show(name)} looks like a summary, which would count as a "
+                "series. Remove it, or rename it if it is one."
+            )
     if table.shape[1] < 2 or not table.columns.is_unique:
         raise InputError("frame needs two or more detectors, with distinct names.")
     if not table.index.is_unique:
