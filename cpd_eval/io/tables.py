@@ -48,12 +48,11 @@ def _separator(lines: list[str]) -> str:
     is_name = (
         named and kind_of(named[-1]) != "number" and not re.search("[,;\t|]", named[-1])
     )
-    if is_name and named == lines[: len(named)]:
+    is_cut = any(line.count('"') % 2 for line in lines)  # by a cell of several lines
+    if is_name and named == lines[: len(named)] and not is_cut:
         return "\x1f"  # one name above numbers, whose commas must be decimal
     last = lines[-1].split()
     spaced = len(last) > 1 and all(kind_of(word) == "number" for word in last)
-    # Titles say nothing of the separator, and nor does the end of a cell of several lines.
-    is_cut = any(line.count('"') % 2 for line in lines)
     present = list(
         set(",;\t|") & set("".join(lines[0 if is_cut else len(lines) // 2 :]))
     )
