@@ -148,23 +148,20 @@ def _changes(
 def _sweep(labels: Labels, scores: Scores, *, beta: float) -> Curve:
     values, zones = scores.values, _zones(labels)
     marked, count = records(labels, -values), len(zones.a)
-    precision, recall, zone_peaks = (
-        np.zeros(len(values)),
-        np.zeros(len(values)),
-        np.empty(count, values.dtype),
-    )
+    # A step's two changes lie side by side, so that one trip to memory fetches both.
+    changes, zone_peaks = np.zeros((len(values), 2)), np.empty(count, values.dtype)
     firsts = np.unique(zones.high // 2**15, return_index=True)[1].tolist()
     for block in (slice(*ends) for ends in pairwise([*firsts, count])):
         steps, for_precision, for_recall, peaks = _changes(
             zones.take(block), values, marked
         )
-        np.add.at(precision, steps, for_precision)
-        np.add.at(recall, steps, for_recall)
+        np.add.at(changes[:, 0], steps, for_precision)
+        np.add.at(changes[:, 1], steps, for_recall)
         zone_peaks[block] = values[steps[peaks]]
-    order, lasts = values.argsort()[::-1], scores.flagged - 1
-    precision = precision[order].cumsum()[lasts]
-    recall = recall[order].cumsum()[lasts]
-    del order, lasts
+    changes = changes.take(values.argsort(), axis=0)[::-1]
+    lasts = slice(None) if len(scores.thresholds) == len(values) else scores.flagged - 1
+    precision, recall = (each.cumsum()[lasts] for each in changes.T)
+    del changes, lasts
     precision = ratio(precision, reaching(np.sort(zone_peaks), scores.thresholds))
     return Curve.of(scores.thresholds, precision, recall / max(count, 1), beta)
 

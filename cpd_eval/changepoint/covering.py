@@ -17,32 +17,31 @@ from ..core.contract import builtin
 __all__ = ['covering']
 
 # %% ../../nbs/changepoint/covering.ipynb #08983ef2
-def _covering_of(marks: Cuts, found: Cuts, found_stops: Ints) -> Array:
-    starts, stops, found_lengths = marks.starts, marks.stops, found_stops - found.starts
-    lengths = stops - starts
+def _covering_of(marks: Cuts, found: Cuts, found_lengths: Ints) -> Array:
+    lengths = marks.lengths
+    holder = found.edges.searchsorted(marks.edges, "right") - 1
+    depth = marks.edges - found.edges.take(holder)  # how far into its holder a mark is
+    first, last = holder[:-1], holder[1:] - (depth[1:] == 0)
 
-    def fit(other: Ints) -> Array:
-        left, right = found.edges[other], found_stops[other]
-        both = np.minimum(stops, right) - np.maximum(starts, left)
-        jaccard: Array = both / (lengths + right - left - both)
+    def fit(other: Ints, inside: Ints) -> Array:
+        """Score segments `other` steps long, that reach `inside` steps in from an end."""
+        both = np.minimum(inside, lengths)
+        jaccard: Array = both / (lengths + other - both)
         return jaccard
 
-    holder = found.edges.searchsorted(marks.edges, "right") - 1
-    first = holder[:-1]
-    last = holder[1:] - (found.edges[holder[1:]] == marks.edges[1:])
-    best = np.maximum(fit(first), fit(last))
+    head, tail = found_lengths.take(first), found_lengths.take(last)
+    at_end = np.where(depth[1:], depth[1:], tail)
+    best = np.maximum(fit(head, head - depth[:-1]), fit(tail, at_end))
 
-    wide = (last - first > 1).nonzero()[0]
-    between = np.empty(2 * len(wide), np.int64)
-    between[::2], between[1::2] = first[wide] + 1, last[wide]
-    longest = np.maximum.reduceat(found_lengths, between)[::2]
-    best[wide] = np.maximum(best[wide], longest / lengths[wide])
-    return marks.total(lengths * best) / found.n
+    between = found_lengths.copy()
+    between[first] = between[last] = 0
+    longest = np.maximum.reduceat(between, first)
+    return marks.total(np.maximum(lengths * best, longest)) / found.n
 
 # %% ../../nbs/changepoint/covering.ipynb #569545cf
 def _covering(panel: Panel, found: Cuts) -> Array:
-    found_stops = found.stops
-    each = [_covering_of(marks, found, found_stops) for marks in panel.values()]
+    found_lengths = found.lengths
+    each = [_covering_of(marks, found, found_lengths) for marks in panel.values()]
     return sum(each[1:], each[0]) / len(each)
 
 

@@ -19,8 +19,11 @@ __all__ = ['hausdorff', 'mean_distance', 'annotation_error']
 # %% ../../nbs/changepoint/distances.ipynb #52102555
 def _distances(points: Cuts, others: Cuts) -> Ints:
     """Measure from each of `points` to the nearest of `others`; 0 for a case's start."""
-    far = [-points.n], others.starts[others.is_change], others.edges[-1:] + points.n
-    targets, starts = np.concatenate(far), points.starts
+    is_target = np.ones(len(others.edges), bool)
+    is_target[others.heads[1:-1]] = False
+    targets, starts = others.edges[is_target], points.starts
+    targets[0] = -points.n  # the outer edges stay as guards, too far to be the nearest
+    targets[-1] += points.n
     after = targets.searchsorted(starts)
     distances: Ints = np.minimum(targets[after] - starts, starts - targets[after - 1])
     distances[points.heads[:-1]] = 0

@@ -164,11 +164,11 @@ class Cuts:
         return self.edges[:-1]
 
     @property
-    def stops(self) -> Ints:
-        """The step after every segment, on the common axis."""
-        stops = self.edges[1:].copy()
-        stops[-1 if len(self.heads) == 2 else self.heads[1:] - 1] -= self.n
-        return stops
+    def lengths(self) -> Ints:
+        """The number of steps in every segment."""
+        lengths = self.edges[1:] - self.edges[:-1]
+        lengths[-1 if len(self.heads) == 2 else self.heads[1:] - 1] -= self.n
+        return lengths
 
     @property
     def sizes(self) -> Ints:

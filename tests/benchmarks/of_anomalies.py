@@ -11,6 +11,7 @@ from timing import (
     faster,
     figure,
     peak_bytes,
+    race,
     seconds,
     standard,
 )
@@ -42,13 +43,8 @@ def sweeps():
     yield GOALS
     for name, (job, unit, goal) in JOBS.items():
         sort = partial(getattr(np, unit.removeprefix("np.")), scores)
-        yield at_most(
-            name,
-            seconds(partial(job, labels, scores), 9),
-            f"`{unit}`",
-            seconds(sort, 9),
-            goal,
-        )
+        ours, theirs = race(partial(job, labels, scores), sort, rounds=5)
+        yield at_most(name, ours, f"`{unit}`", theirs, goal)
 
 
 def smd_machine():

@@ -10,7 +10,7 @@ import skchange.metrics as skchange
 import tsseg.metrics as tsseg
 from claspy.tests import evaluation as authors
 from mirror import DATA
-from timing import GOALS, at_most, faster, seconds
+from timing import GOALS, at_most, faster, race, seconds
 
 import cpd_eval as ce
 
@@ -45,10 +45,8 @@ def one_call(k):
     }
     for metric, theirs in peers.items():
         job = f"`{metric.__name__}`, {k:,} points, from lists"
-        ours, times = (
-            seconds(partial(metric, *closed, n), 15),
-            {name: seconds(f, 15) for name, f in theirs.items()},
-        )
+        ours, *others = race(partial(metric, *closed, n), *theirs.values())
+        times = dict(zip(theirs, others, strict=True))
         best = min(times, key=times.get)
         yield (
             faster(job, ours, times, 20)
@@ -137,9 +135,11 @@ def changepoints():
     yield from one_call(10)
     yield from one_call(1000)
     points = np.arange(1, 1000) * 40
-    small, huge = (
-        seconds(partial(ce.covering, points * k, points * k + 7, 40_000 * k), 15)
-        for k in (1, 10**5)
+    small, huge = race(
+        *(
+            partial(ce.covering, points * k, points * k + 7, 40_000 * k)
+            for k in (1, 10**5)
+        )
     )
     yield at_most("`covering` with n = 4 billion", huge, "n = 40,000", small, 1.2)
     yield from all_runs(tcpd)

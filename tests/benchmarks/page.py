@@ -59,15 +59,15 @@ description: How long every job takes, beside a sort and beside other libraries.
 pandas {pd.__version__}. The peers' versions are in `tests/benchmarks/peers.txt`.
 
 Each time is the least wall time of several calls, input checks included; a job of over
-five seconds is run once. Ratios vary by about a quarter between runs. They also depend
-on the processor: with AVX-512, numpy sorts two to four times faster than without, and
-the ratios to a sort rise.
+five seconds is run once. The machine is a shared one, so a ratio close to its goal may
+fall on either side of it in another run. Ratios to a sort also depend on the processor,
+since numpy sorts faster with wider vector instructions.
 
 The **standard input** is a million float64 scores of normal noise, raised by 1.5 in 400
 segments that cover 4% of the steps, with int64 labels.
 
-Everything is plain numpy. A compiler such as numba would speed up some sweeps, but adds
-about a third of a second to every process and ties the package to numpy's version.
+Everything is plain numpy. A compiler such as numba would speed up some sweeps, but would
+slow every start, and tie the package to certain versions of numpy.
 """
 
 

@@ -19,6 +19,11 @@ def seconds(job, repeats=5):
     return min(timeit.repeat(job, number=number, repeat=repeats)) / number
 
 
+def race(*jobs, rounds=7):
+    """The least time of each job. They take turns, so a slow spell hits them alike."""
+    return np.min([[seconds(job, 2) for job in jobs] for _ in range(rounds)], axis=0)
+
+
 def command(*arguments, repeats=7):
     def run():
         subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
