@@ -5,3 +5,11 @@ function Link(link)
   end
   return link
 end
+
+-- Markdown has no fig-alt, so the text goes where Markdown expects it.
+function Image(image)
+  local text = image.attributes["fig-alt"]
+  if text and not FORMAT:match("html") then
+    return pandoc.Image(text, image.src)
+  end
+end

@@ -5,9 +5,7 @@
 # %% ../../nbs/core/changepoints.ipynb #9dec0fad
 from __future__ import annotations
 
-import struct
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -23,6 +21,7 @@ from cpd_eval.core.checks import (
     column,
     numbers,
     show,
+    unpacked,
     whole,
 )
 from .timeline import check_index, positions_of
@@ -88,8 +87,7 @@ def _whole_numbers(points: Any, n: int, index: Any, name: str) -> Any:
 def _sorted_with_ends(points: Any, n: int, index: Any, name: str) -> tuple[Any, Any]:
     """Convert points to whole numbers. Also sort the distinct ones, with 0 and n."""
     if type(points) is list and len(points) > _FEW and type(points[0]) is int:
-        with suppress(struct.error):  # the quickest way, and only for whole numbers
-            points = np.frombuffer(struct.pack(f"{len(points)}q", *points), np.int64)
+        points = unpacked(points)
     if type(points) is not list or not _WHOLE.issuperset(map(type, points)):
         points = _whole_numbers(points, n, index, name)
     if type(points) is list:  # Python sorts a few numbers faster than numpy starts

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import math
 import reprlib
+import struct
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from numbers import Number, Real
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 
 # %% auto #0
 __all__ = ['Array', 'Ints', 'Floats', 'Flags', 'InputError', 'show', 'blame', 'number', 'whole', 'switch', 'choice', 'is_pandas',
-           'column', 'numbers', 'same_index']
+           'unpacked', 'column', 'numbers', 'same_index']
 
 # %% ../../nbs/core/checks.ipynb #fefa244e
 Array: TypeAlias = NDArray[Any]
@@ -94,10 +95,23 @@ def is_pandas(values: object) -> bool:
     return pandas is not None and isinstance(values, pandas.Series | pandas.DataFrame)
 
 
+def unpacked(values: list[Any]) -> Any:
+    """Convert a list of plain numbers, several times faster than numpy does.
+
+    Any other list is returned as it is.
+    """
+    if code := {int: "q", float: "d"}.get(type(values[0])):
+        with suppress(struct.error, OverflowError):
+            return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
+    return values
+
+
 def column(values: Any, name: str) -> Array:
     """Turn any one-dimensional input into an array."""
     if type(values) is np.ndarray and values.ndim == 1:
         return values
+    if type(values) is list and len(values) > 100:
+        values = unpacked(values)
     if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     try:

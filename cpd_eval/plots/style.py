@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -53,7 +55,11 @@ def short_dates(ax: Axes, tz: Any) -> None:
     """Label the horizontal axis with short dates, in a time zone."""
     dates = import_module("matplotlib.dates")
     ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(tz))
-    ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, tz))
+    formatter = dates.ConciseDateFormatter(locator, tz, show_offset=False)
+    ax.xaxis.set_major_formatter(formatter)
+    if np.isfinite(ax.dataLim.intervalx).all():
+        days = [f"{day:%Y-%m-%d}" for day in dates.num2date(ax.dataLim.intervalx, tz)]
+        ax.set_xlabel(" to ".join(dict.fromkeys(days)) + (f", {tz}" if tz else ""))
 
 
 def legend(ax: Axes) -> None:

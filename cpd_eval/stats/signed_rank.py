@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,17 @@ def differences(a: Array, b: Array, decimals: int | None) -> Floats:
     return result if decimals is None else result.round(decimals)
 
 
+@lru_cache(maxsize=4)
+def _lower_tail(ranks: tuple[int, ...], most: int) -> Floats:
+    """Find the share of sign patterns whose sum is at most 0, 1, ... `most`."""
+    patterns = np.zeros(most + 1)
+    patterns[0], reach = 1, 1
+    for rank in [rank for rank in ranks if rank <= most]:
+        reach = min(reach + rank, len(patterns))
+        patterns[rank:reach] += patterns[: reach - rank]
+    return np.ldexp(patterns.cumsum(), -len(ranks))
+
+
 def signed_rank_p(differences: Floats) -> float:
     """Compute the two-sided p-value of Wilcoxon's signed-rank test."""
     differences = differences[differences != 0]
@@ -38,12 +50,10 @@ def signed_rank_p(differences: Floats) -> float:
         return math.erfc(
             (ranks.sum() - 2 * smaller) / math.sqrt(2 * (ranks**2.0).sum())
         )
-    patterns = np.zeros(smaller + 1)
-    patterns[0], reach = 1, 1
-    for rank in np.sort(ranks[ranks <= smaller]).tolist():
-        reach = min(reach + rank, len(patterns))
-        patterns[rank:reach] += patterns[: reach - rank]
-    return min(1.0, float(2 * patterns.sum() / 2.0 ** len(ranks)))
+    # Without ties, every pair of detectors has the same ranks, and shares one table.
+    ascending = tuple(sorted(ranks.tolist()))
+    most = sum(ascending) // 2 if len(set(ascending)) == len(ranks) else int(smaller)
+    return min(1.0, float(2 * _lower_tail(ascending, most)[smaller]))
 
 # %% ../../nbs/stats/signed_rank.ipynb #1f664cc3
 def holm(p_values: Any) -> Floats:
