@@ -111,7 +111,7 @@ class Scores:
         A curve that turns only at the levels is a straight line between these.
         """
         ascending, last = self.ascending, len(self.values) - 1
-        marks = np.append(levels, -np.inf).astype(ascending.dtype)
+        marks = np.append(levels, np.float32(-np.inf)).astype(ascending.dtype)
         above = ascending[ascending.searchsorted(marks, "right").clip(max=last)]
         return distinct(np.sort(np.concatenate([levels, above, ascending[:1]])))
 

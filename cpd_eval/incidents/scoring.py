@@ -151,7 +151,7 @@ def judge(
         "caught": caught,
         "missed": int((table.outcome == "missed").sum()),
         "unobserved": int((table.outcome == "unobserved").sum()),
-        "time_to_detect": table.time_to_detect.median(),
+        "time_to_detect": table.time_to_detect.dropna().median(),
         "false_pages": int(pages["false"].sum()),
         "false_pages_per_day": pages["false"].sum() / days,
         "alarm_share": alarm_share(watches, all_pages, scene.gap),

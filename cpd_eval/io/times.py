@@ -78,7 +78,7 @@ def _rewritten(text: pd.Series[str], dayfirst: bool | None) -> pd.Series[str]:
         text, ~np.array(dated, bool), "which is not a full date. Write 2024-03-04 10:00"
     )
     names = clear.str.extract(r"\d *([A-Z]{2,5}) *(?:\d{4})?$|[AP]M +([A-Z]{2,5})$")
-    zone = names[1].fillna(names[0])
+    zone = names[1].astype("string").fillna(names[0].astype("string"))
     unknown = zone.notna() & ~zone.isin(["AM", "PM", "UTC", "GMT"])
     refuse(text, unknown, "whose zone name is not unique. Write an offset like -05:00")
     # The parser reads UTC+2 as POSIX does, two hours behind. People mean ahead.

@@ -38,7 +38,8 @@ def _lower_tail(ranks: tuple[int, ...], most: int) -> Floats:
     for rank in [rank for rank in ranks if rank <= most]:
         reach = min(reach + rank, len(patterns))
         patterns[rank:reach] += patterns[: reach - rank]
-    return np.ldexp(patterns.cumsum(), -len(ranks))
+    shares: Floats = patterns.cumsum() * 0.5 ** len(ranks)
+    return shares
 
 
 def signed_rank_p(differences: Floats) -> float:
