@@ -35,7 +35,7 @@ def fresh_process():
         return ProcessPoolExecutor(1)
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["nbdev.test", "pandas", "matplotlib.pyplot", "pytest"]
+        ["nbdev.test", "nbformat", "pandas", "matplotlib.pyplot", "pytest"]
     )
     return ProcessPoolExecutor(1, context)
 
