@@ -28,8 +28,7 @@ setup(
         for key, value in settings.items()
         if key.endswith("_requirements")
     },
-    entry_points={
-        "console_scripts": settings["console_scripts"].split(),
-        "nbdev": [f"{name}={name}._modidx:d"],
-    },
+    # There is no "nbdev" entry point: it would turn words such as `score` on the site
+    # into links to whichever function has that name.
+    entry_points={"console_scripts": settings["console_scripts"].split()},
 )

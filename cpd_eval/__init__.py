@@ -63,7 +63,7 @@ if TYPE_CHECKING:
     from cpd_eval.incidents.result import AlertReport
     from cpd_eval.incidents.scoring import score_alerts
     from cpd_eval.io.inputs import Runs
-    from cpd_eval.io.intervals import labels_from_intervals
+    from cpd_eval.io.interval_labels import labels_from_intervals
     from cpd_eval.io.tables import read_table
     from cpd_eval.protocols.leaderboards import (
         tcpd_leaderboard,
@@ -206,7 +206,7 @@ _HOME = {
     "tcpd_published": "protocols.leaderboards",
     "tsb_ad_leaderboard": "protocols.leaderboards",
     "ncad": "ncad",
-    "labels_from_intervals": "io.intervals",
+    "labels_from_intervals": "io.interval_labels",
     "score_alerts": "incidents.scoring",
     "alert_threshold": "incidents.budget",
     "AlertReport": "incidents.result",

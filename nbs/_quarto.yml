@@ -8,7 +8,8 @@ format:
     toc: true
     toc-depth: 2
     html-math-method: {method: katex, url: /katex/}
-    code-overflow: wrap
+    tbl-colwidths: false
+    grid: {body-width: 900px, margin-width: 200px}
 
 filters: [readme.lua]
 metadata-files: [nbdev.yml]
@@ -121,6 +122,7 @@ website:
           - io/times.ipynb
           - io/time_columns.ipynb
           - io/intervals.ipynb
+          - io/interval_labels.ipynb
           - io/align.ipynb
       - section: "Plots"
         contents:

@@ -28,6 +28,8 @@ page = cache(Page)
 
 
 def faults_of(file):
+    if re.search(r"\]\([\w/.]+\.(html|ipynb)", file.read_text("utf-8")):
+        yield "a link is shown as text"
     if page(file).bare_images:
         yield "a figure has no alt text"
     for tag, address in page(file).addresses:

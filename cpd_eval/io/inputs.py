@@ -24,7 +24,7 @@ from cpd_eval.io.columns import (
     series_column,
 )
 from .files import PathLike, about_file, read_json
-from .intervals import labels_of
+from .interval_labels import labels_of
 from .tables import from_json, read_rows
 from .time_columns import time_column, whole_times
 
