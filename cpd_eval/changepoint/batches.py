@@ -25,7 +25,7 @@ from ..core.contract import Metric, resolve_for
 __all__ = ['BATCH_POINTS', 'score_cases', 'score_many']
 
 # %% ../../nbs/changepoint/batches.ipynb #c78c75ad
-BATCH_POINTS = 2**15
+BATCH_POINTS = 2**14
 
 
 def score_cases(metric: Metric, panel: Panel, starts: Ints, sizes: Ints) -> Floats:

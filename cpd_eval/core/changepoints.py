@@ -118,7 +118,7 @@ def sorted_once_each(values: Ints) -> Ints:
     is_new = np.empty(len(values), bool)
     is_new[0] = True
     np.not_equal(values[1:], values[:-1], out=is_new[1:])
-    return values[is_new]
+    return values.compress(is_new)
 
 
 def boundaries(points: Any, n: int, index: Any, name: str) -> Ints:
@@ -186,9 +186,11 @@ class Cuts:
 
     def count(self, chosen: Flags | None = None) -> Any:
         """Count each case's segments, or its chosen ones. One case gets a plain number."""
-        if len(self.heads) > 2:
-            return self.sizes if chosen is None else self.total(chosen)
-        return len(self.edges) - 1 if chosen is None else len(chosen.nonzero()[0])
+        if len(self.heads) == 2:
+            return len(self.edges) - 1 if chosen is None else len(chosen.nonzero()[0])
+        if chosen is None:
+            return self.sizes
+        return np.diff(chosen.cumsum().take(self.heads[1:] - 1), prepend=0)
 
     def cases(self) -> list[Ints]:
         """Return each case's change points, without 0 and n."""

@@ -40,7 +40,7 @@ def most_pairs(marks: Cuts, found: Cuts, margin: Margin) -> tuple[Ints, Flags]:
     """Return each mark's partner in `found.edges`, and whether it has one."""
     first, last = windows(marks, margin)
     partner = found.edges.searchsorted(first)
-    earliest = found.edges[partner]
+    earliest = found.edges.take(partner)
     contested = (earliest[1:] <= last[:-1]).nonzero()[0].tolist()
     if contested:
         # Memory views read single numbers several times faster than arrays do.
@@ -50,7 +50,7 @@ def most_pairs(marks: Cuts, found: Cuts, margin: Margin) -> tuple[Ints, Flags]:
             unused = offer + (edges[offer] <= lasts[mark])
             if partners[mark + 1] < unused:
                 partners[mark + 1] = unused
-        earliest = found.edges[partner]
+        earliest = found.edges.take(partner)
     return partner, earliest <= last
 
 # %% ../../nbs/core/matching.ipynb #2eba39b9
