@@ -160,6 +160,7 @@ def test_notes_on_logs(cli):
     [
         ("changepoint/~100/200/300", "row 2"),
         ("changepoint/100/NaN/300", "nan"),
+        ("run,changepoint/1,100/1,NaN", "nan"),
         ("Segmentation fault", "only the text"),
         ("step,is_change/" + "/".join(f"{i},0" for i in range(400)), "from_flags"),
     ],
@@ -224,6 +225,9 @@ def test_folders(cli):
         Path(folder).mkdir()
         np.savetxt(f"{folder}/pump.txt", values)
     Path("mine/Thumbs.db").write_bytes(b"\0\1")
+    assert cli("anomaly", "truth", "mine")[0]["series"] == 1
+    Path("truth/pump.txt").rename("truth/S\u00fcd.txt")
+    Path("mine/pump.txt").rename("mine/Su\u0308d.txt")
     assert cli("anomaly", "truth", "mine")[0]["series"] == 1
     assert "among them" in cli.refusal("anomaly", "truth", "mine", "-o", "mine/r.csv")
 

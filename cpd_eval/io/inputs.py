@@ -5,6 +5,7 @@
 # %% ../../nbs/io/inputs.ipynb #79a1cbfd
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -85,7 +86,7 @@ def name_of(key: Any) -> Hashable:
     """Tidy a name from a table: spreadsheets turn 7 into 7.0, and people add spaces."""
     if isinstance(key, int | float | np.number) and float(key).is_integer():
         return int(key)
-    return str(key).strip()
+    return unicodedata.normalize("NFC", str(key).strip())  # macOS splits ü in two
 
 
 def nest(table: pd.DataFrame, keys: list[str], leaf: Callable[[Any], Any]) -> Any:
@@ -190,8 +191,7 @@ def points_from(table: pd.DataFrame, how: Reading = AS_IS) -> Any:
         )
 
     def leaf(rows: pd.DataFrame) -> Any:
-        is_list = table.shape[1] == 1 and rows[points].notna().any()
-        cells = rows[points] if is_list else rows[points].dropna()
+        cells = rows[points] if rows[points].notna().any() else rows[points].dropna()
         if len(cells) and kind_of(cells.iloc[0]) == "date":
             return cells.tolist()
         with blame(f"column {show(points)}"):
