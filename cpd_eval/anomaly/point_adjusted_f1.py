@@ -52,7 +52,11 @@ def _point_adjusted_f1(
 
 
 def _tally(labels: Labels, scores: Scores, k: float, delay: int | None) -> Tally:
-    credit = Credit.of(adjusted_scores(labels, scores.values, k, delay))
+    adjusted = adjusted_scores(labels, scores.values, k, delay)
+    # Without k, a segment's steps share one score, and are sorted as one piece.
+    credit = (
+        Credit.of(adjusted) if k else Credit.of(adjusted[labels.heads], labels.lengths)
+    )
     return Tally(anomalous_steps(labels, scores), credit, credit)
 
 # %% ../../nbs/anomaly/point_adjusted_f1.ipynb #2582299a

@@ -43,7 +43,10 @@ def curve_of(
     swept = metric.sweep and metric.sweep(labels, scores, **metric.options)
     if thresholds is None:
         thresholds = scores.thresholds
-        if swept and np.array_equal(swept.thresholds, thresholds):
+        if swept and (
+            swept.thresholds is thresholds
+            or np.array_equal(swept.thresholds, thresholds)
+        ):
             return swept
         if not swept and len(thresholds) > FEW_THRESHOLDS:
             raise InputError(

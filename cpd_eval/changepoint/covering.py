@@ -18,10 +18,12 @@ __all__ = ['covering']
 
 # %% ../../nbs/changepoint/covering.ipynb #08983ef2
 def _covering_of(marks: Cuts, found: Cuts, found_lengths: Ints) -> Array:
+    """Add up the true segments' lengths, each times its best fit."""
     lengths = marks.lengths
-    holder = found.edges.searchsorted(marks.edges, "right") - 1
+    holder = found.edges[1:].searchsorted(marks.edges, "right")
     depth = marks.edges - found.edges.take(holder)  # how far into its holder a mark is
-    first, last = holder[:-1], holder[1:] - (depth[1:] == 0)
+    is_flush = depth[1:] == 0
+    first, last = holder[:-1], holder[1:] - is_flush
 
     def fit(other: Ints, inside: Ints) -> Array:
         """Score segments `other` steps long, that reach `inside` steps in from an end."""
@@ -30,19 +32,19 @@ def _covering_of(marks: Cuts, found: Cuts, found_lengths: Ints) -> Array:
         return jaccard
 
     head, tail = found_lengths.take(first), found_lengths.take(last)
-    at_end = np.where(depth[1:], depth[1:], tail)
+    at_end = np.where(is_flush, tail, depth[1:])
     best = np.maximum(fit(head, head - depth[:-1]), fit(tail, at_end))
 
     between = found_lengths.copy()
     between[first] = between[last] = 0
     longest = np.maximum.reduceat(between, first)
-    return marks.total(np.maximum(lengths * best, longest)) / found.n
+    return marks.total(np.maximum(lengths * best, longest))
 
 # %% ../../nbs/changepoint/covering.ipynb #569545cf
 def _covering(panel: Panel, found: Cuts) -> Array:
     found_lengths = found.lengths
     each = [_covering_of(marks, found, found_lengths) for marks in panel.values()]
-    return sum(each[1:], each[0]) / len(each)
+    return sum(each[1:], each[0]) / (len(each) * found.n)
 
 
 @builtin(

@@ -19,7 +19,7 @@ __all__ = ['rand_index', 'adjusted_rand_index']
 # %% ../../nbs/changepoint/rand.ipynb #cdedd081
 def _separated(cuts: Cuts) -> Array:
     lengths = cuts.lengths.astype(float)
-    return cuts.total(lengths * (cuts.n - lengths))
+    return cuts.total(lengths * (float(cuts.n) - lengths))
 
 
 def _counts(panel: Panel, found: Cuts) -> Iterator[tuple[Array, Array, Array]]:
@@ -33,7 +33,7 @@ def _counts(panel: Panel, found: Cuts) -> Iterator[tuple[Array, Array, Array]]:
 def _rand_index(panel: Panel, found: Cuts) -> Array:
     pairs = max(found.n * (found.n - 1.0), 1)
     disputed = [disputed for _, _, disputed in _counts(panel, found)]
-    return 1 - sum(disputed[1:], disputed[0]) / (pairs * len(panel))
+    return 1.0 - sum(disputed[1:], disputed[0]) / (pairs * len(panel))
 
 
 def _adjusted_rand_index(panel: Panel, found: Cuts) -> Array:

@@ -86,9 +86,12 @@ def _whole_numbers(points: Any, n: int, index: Any, name: str) -> Any:
 
 def _sorted_with_ends(points: Any, n: int, index: Any, name: str) -> tuple[Any, Any]:
     """Convert points to whole numbers. Also sort the distinct ones, with 0 and n."""
-    if type(points) is list and len(points) > _FEW and type(points[0]) is int:
-        points = unpacked(points)
-    if type(points) is not list or not _WHOLE.issuperset(map(type, points)):
+    is_whole = False
+    if type(points) is list:
+        if len(points) > _FEW and type(points[0]) is int:
+            points = unpacked(points)
+        is_whole = type(points) is not list or _WHOLE.issuperset(map(type, points))
+    if not is_whole:
         points = _whole_numbers(points, n, index, name)
     if type(points) is list:  # Python sorts a few numbers faster than numpy starts
         return points, sorted({0, n, *points})
@@ -118,7 +121,7 @@ def sorted_once_each(values: Ints) -> Ints:
     is_new = np.empty(len(values), bool)
     is_new[0] = True
     np.not_equal(values[1:], values[:-1], out=is_new[1:])
-    return values.compress(is_new)
+    return values[is_new]
 
 
 def boundaries(points: Any, n: int, index: Any, name: str) -> Ints:
@@ -209,7 +212,7 @@ def union(all_cuts: Sequence[Cuts]) -> Cuts:
     if len(all_cuts) == 1:
         return first
     edges = sorted_once_each(np.concatenate([cuts.edges for cuts in all_cuts]))
-    heads = edges.searchsorted(first.edges.take(first.heads))
+    heads = edges.searchsorted(first.edges[first.heads])
     return Cuts(edges, heads, first.n, first.index)
 
 # %% ../../nbs/core/changepoints.ipynb #ffb0707b

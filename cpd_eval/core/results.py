@@ -33,7 +33,9 @@ def ratio(part: Any, total: Any) -> Any:
 def f_beta(precision: Value, recall: Value, beta: float) -> Value:
     """Combine precision and recall, as numbers or as arrays."""
     weight = number("beta", beta, 0, 1e6) ** 2
-    score: Value = ratio((1 + weight) * precision * recall, weight * precision + recall)
+    total = recall + (precision if weight == 1 else weight * precision)
+    total += total == 0  # in place, which counts on a million thresholds
+    score: Value = (1 + weight) * precision * recall / total
     return score
 
 # %% ../../nbs/core/results.ipynb #fe926cd8
