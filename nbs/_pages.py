@@ -1,38 +1,101 @@
-"""How the site shows docstrings and tables. pyproject.toml hands these to nbdev."""
+"""How the site shows code, docstrings and tables. pyproject.toml hands these to nbdev."""
 
+import ast
 import inspect
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from fastcore.nbio import mk_cell
+from nbdev.process import Processor
 
-class Doc:
-    """Show a function's call, without its annotations, and its NumPy docstring."""
+import cpd_eval as ce
 
-    def __init__(self, sym: Any, name: str | None = None, title_level: int = 3) -> None:
-        self.symbol, self.name = sym, name or sym.__qualname__
 
-    def _call(self) -> str:
-        try:
-            parameters = inspect.signature(self.symbol).parameters.values()
-        except ValueError:  # a subclass of a built-in type
-            return self.name
-        bare = [
-            parameter.replace(annotation=parameter.empty) for parameter in parameters
+def _public() -> dict[tuple[str, str], Any]:
+    """Find what users can call, by its module and name."""
+    homes = ce, ce.plots, ce.datasets, ce.datasets.synthetic, ce.ncad
+    offered = [getattr(home, name) for home in homes for name in home.__all__]
+    return {
+        (each.__module__, each.__name__): each
+        for each in [*offered, ce.ncad.NCAD]
+        if callable(each)
+    }
+
+
+def _call(symbol: Any, name: str) -> str:
+    """Show a call without its annotations."""
+    if inspect.isclass(symbol) and issubclass(symbol, float | Exception):
+        return name
+    bare = inspect.Signature(
+        [
+            parameter.replace(annotation=parameter.empty)
+            for parameter in inspect.signature(symbol).parameters.values()
+            if parameter.name != "self"
         ]
-        return f"{self.name}{inspect.Signature(bare)}"
+    )
+    return f"{name}{bare}"
 
-    def _repr_markdown_(self) -> str:
-        parts = []
-        for paragraph in (inspect.getdoc(self.symbol) or "").split("\n\n"):
-            heading = re.match(r"(.+)\n-{3,}\n", paragraph)
-            body = paragraph[heading.end() :] if heading else paragraph
-            if body.startswith(">>>"):
-                body = f"```python\n{body}\n```"
-            elif heading:
-                body = re.sub(r"(?m)^(\S.*)\n    ", r"\n`\1`\n:   ", body)
-            parts += [f"**{heading[1]}**", body] if heading else [body]
-        call = f"```python\n{self._call()}\n```"
-        return "\n\n".join([f"### {self.name}", "::: {.api}", call, *parts, ":::"])
+
+def _help(symbol: Any, name: str) -> Iterator[str]:
+    """Turn a call and its NumPy docstring into paragraphs of Markdown."""
+    yield f"```{{.python .code-overflow-wrap}}\n{_call(symbol, name)}\n```"
+    for paragraph in (inspect.getdoc(symbol) or "").split("\n\n"):
+        heading = re.match(r"(.+)\n-{3,}\n", paragraph)
+        body = paragraph[heading.end() :] if heading else paragraph
+        if body.startswith(">>>"):
+            body = f"```python\n{body}\n```"
+        elif heading:
+            body = re.sub(r"(?m)^(\S.*)\n    ", r"\n`\1`\n:   ", body)
+        yield from [f"**{heading[1]}**", body] if heading else [body]
+
+
+def _entry(symbol: Any) -> str:
+    """Document a function, or a class with its methods."""
+    name = symbol.__name__
+    parts = list(_help(symbol, name))
+    if inspect.isclass(symbol):
+        for method, member in inspect.getmembers(symbol, inspect.isroutine):
+            home = getattr(member, "__module__", None) or ""
+            if home.startswith("cpd_eval") and not method.startswith("_"):
+                parts += _help(member, f"{name}.{method}")
+    return "\n\n".join([f"### {name} {{#api-{name}}}", "::: {.api}", *parts, ":::"])
+
+
+class Exported(Processor):
+    """Show each exported cell, and after it the help of its public names.
+
+    A cell marked `exports` is open, as part of the lesson. One marked `export` is
+    folded, or left out if it defines no function or class.
+    """
+
+    def begin(self) -> None:
+        cells, module, public = [], "", _public()
+        for cell in self.nb.cells:
+            directives = cell.directives_
+            if "default_exp" in directives:
+                module = f"cpd_eval.{directives['default_exp']}"
+            elif directives.keys() & {"export", "exports"}:
+                names = [
+                    node.name
+                    for node in ast.parse(cell.source).body
+                    if isinstance(node, ast.FunctionDef | ast.ClassDef)
+                ]
+                if "exports" in directives:
+                    cells.append(cell)
+                elif names:
+                    listed = ", ".join(f"`{name}`" for name in names)
+                    fold = f'#| code-fold: true\n#| code-summary: "Source of {listed}"'
+                    cell.source = f"{fold}\n{cell.source}"
+                    cells.append(cell)
+                cells += [
+                    mk_cell(_entry(public[module, name]), "markdown")
+                    for name in names
+                    if (module, name) in public
+                ]
+            else:
+                cells.append(cell)
+        self.nb.cells = cells
 
 
 def tables(cell: Any) -> None:

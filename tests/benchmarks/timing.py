@@ -56,7 +56,7 @@ def duration(time):
         for k, u in ((1, "s"), (1e3, "ms"), (1e6, "µs"))
         if time * k >= 1 or k == 1e6
     )
-    return f"{figure(value)} {unit}"
+    return f"{figure(value)}\N{NO-BREAK SPACE}{unit}"
 
 
 def figure(value):
