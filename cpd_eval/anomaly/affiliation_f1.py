@@ -16,7 +16,7 @@ from ..core.contract import builtin
 from ..core.results import Curve, FScore, ratio
 from ..core.scores import Scores, reaching
 from ..core.segments import Labels, check_predictions
-from ..core.stretches import grouped, overlaps, restarting_sum, spread
+from ..core.stretches import overlaps, restarting_sum, spread
 
 # %% auto #0
 __all__ = ['affiliation_f1']
@@ -37,6 +37,14 @@ class _Zones(NamedTuple):
 
     def take(self, zones: Any) -> _Zones:
         return _Zones(*(each[zones] for each in self))
+
+    def steps(self) -> tuple[Ints, Ints]:
+        """Give the first step that lies at least half in each zone, and the stop."""
+        return self.low.astype(np.int64), np.ceil(self.high).astype(np.int64)
+
+    def clip(self, steps: Ints) -> tuple[Array, Array]:
+        """Give the start and stop of the part of each step that lies in its zone."""
+        return np.maximum(steps, self.low), np.minimum(steps + 1, self.high)
 
     def worth(self, starts: Array, stops: Array) -> Array:
         """Integrate precision over pieces that lie wholly in, or beside, the anomaly."""
@@ -105,65 +113,65 @@ def _affiliation_f1(labels: Labels, flags: Flags, *, beta: float) -> FScore:
     return FScore.of(precision, (len(heads) - lost) / len(zones.a), beta)
 
 # %% ../../nbs/anomaly/affiliation_f1.ipynb #e2eb944e
-def _changes(
-    zones: _Zones, values: Array, marked: Flags
-) -> tuple[Ints, Array, Array, Ints]:
-    """List some zones' steps, what each adds to P and to R, and each zone's first."""
-    first = zones.low.astype(np.int64)
-    sizes = np.ceil(zones.high).astype(np.int64) - first
-    zone, steps, heads = (
-        np.arange(len(sizes)).repeat(sizes),
-        spread(first, sizes),
-        sizes.cumsum() - sizes,
-    )
-    starts, stops, own = steps.astype(float), steps + 1.0, values[steps]
-    starts[heads], stops[heads + sizes - 1] = zones.low, zones.high
+def _precision_gains(zones: _Zones, order: Ints, rank: Ints) -> tuple[Array, Ints]:
+    """Find what each rank adds to the zones' precisions, and each zone's first rank."""
+    gains, peaks = np.zeros(len(order)), np.empty(len(zones.a), np.int64)
+    bits = len(order).bit_length()
+    firsts = np.unique(zones.high // 2**14, return_index=True)[1].tolist()
+    for block in (slice(*ends) for ends in pairwise([*firsts, len(peaks)])):
+        near = zones.take(block)
+        first, after = near.steps()
+        sizes = after - first
+        heads, zone = sizes.cumsum() - sizes, np.arange(len(sizes)).repeat(sizes)
+        ranks = zone << bits | rank.take(spread(first, sizes))
+        ranks.sort()  # by zone, and within a zone by falling score
+        ranks &= (1 << bits) - 1
 
-    order = grouped(own.argsort()[::-1], zone)
-    worth = _Zones(*(each.repeat(sizes) for each in zones)).worth(starts, stops)
-    mean = restarting_sum(worth[order], heads, sizes)
-    mean /= restarting_sum((stops - starts)[order], heads, sizes)
-    precision = np.empty(len(steps))
-    precision[order[1:]] = mean[1:] - mean[:-1]
-    precision[order[heads]] = mean[heads]
-    del worth, mean
+        own = _Zones(*(each.repeat(sizes) for each in near))
+        starts, stops = own.clip(order.take(ranks))
+        mean = restarting_sum(own.worth(starts, stops), heads, sizes)
+        mean /= restarting_sum(stops - starts, heads, sizes)
+        gain = np.diff(mean, prepend=0)
+        gain[heads], peaks[block] = mean[heads], ranks[heads]
+        np.add.at(gains, ranks, gain)
+    return gains, peaks
 
-    kept, recall = marked[steps].nonzero()[0], np.zeros(len(steps))
-    higher = [np.append(kept, -1)[side] for side in lower_neighbours(-own[kept])]
-    zone = np.append(zone, -1)  # so that a missing neighbour is in no zone
-    for done in range(0, len(kept), 2**16):
-        at, before, after = (each[done : done + 2**16] for each in (kept, *higher))
-        near = zones.take(zone[at])
-        left, right = near.far()
-        left = np.where(zone[before] == zone[at], stops[before], left)
-        right = np.where(zone[after] == zone[at], starts[after], right)
-        recall[at] = (
-            near.loss(left, right)
-            - near.loss(left, starts[at])
-            - near.loss(stops[at], right)
+
+def _recall_gains(zones: _Zones, marked: Ints, rank: Ints) -> Array:
+    """Find what each rank adds to the zones' recalls. Only `marked` steps add any."""
+    first, after = (marked.searchsorted(ends) for ends in zones.steps())
+    steps = marked[spread(first, after - first)]
+    # The extra entry puts a missing neighbour in no zone.
+    zone = np.append(np.arange(len(first)).repeat(after - first), -1)
+    higher, gains = lower_neighbours(rank[steps]), np.zeros(len(rank))
+    for done in range(0, len(steps), 2**14):
+        batch = slice(done, min(done + 2**14, len(steps)))
+        own, (before, beyond) = zones.take(zone[batch]), (s[batch] for s in higher)
+        left, right = own.far()
+        left = np.where(zone[before] == zone[batch], steps[before] + 1, left)
+        right = np.where(
+            zone[beyond] == zone[batch], steps.take(beyond, mode="clip"), right
         )
-    return steps, precision, recall, order[heads]
+        starts, stops = own.clip(steps[batch])
+        gain = own.loss(left, right) - own.loss(left, starts) - own.loss(stops, right)
+        np.add.at(gains, rank[steps[batch]], gain)
+    return gains
 
 
 def _sweep(labels: Labels, scores: Scores, *, beta: float) -> Curve:
-    values, zones = scores.values, _zones(labels)
-    marked, count = records(labels, -values), len(zones.a)
-    # A step's two changes lie side by side, so that one trip to memory fetches both.
-    changes, zone_peaks = np.zeros((len(values), 2)), np.empty(count, values.dtype)
-    firsts = np.unique(zones.high // 2**15, return_index=True)[1].tolist()
-    for block in (slice(*ends) for ends in pairwise([*firsts, count])):
-        steps, for_precision, for_recall, peaks = _changes(
-            zones.take(block), values, marked
-        )
-        np.add.at(changes[:, 0], steps, for_precision)
-        np.add.at(changes[:, 1], steps, for_recall)
-        zone_peaks[block] = values[steps[peaks]]
-    changes = changes.take(values.argsort(), axis=0)[::-1]
-    lasts = slice(None) if len(scores.thresholds) == len(values) else scores.flagged - 1
-    precision, recall = (each.cumsum()[lasts] for each in changes.T)
-    del changes, lasts
-    precision = ratio(precision, reaching(np.sort(zone_peaks), scores.thresholds))
-    return Curve.of(scores.thresholds, precision, recall / max(count, 1), beta)
+    zones, falling = _zones(labels), -scores.values
+    order, marked = falling.argsort(), records(labels, falling).nonzero()[0]
+    del falling
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    lasts = slice(None) if len(scores.thresholds) == len(order) else scores.flagged - 1
+
+    gains, peaks = _precision_gains(zones, order, rank)
+    reached = reaching(np.sort(scores.values[order[peaks]]), scores.thresholds)
+    precision = ratio(gains.cumsum()[lasts], reached)
+    del order, gains, reached
+    recall = _recall_gains(zones, marked, rank).cumsum()[lasts] / max(len(peaks), 1)
+    return Curve.of(scores.thresholds, precision, recall, beta)
 
 # %% ../../nbs/anomaly/affiliation_f1.ipynb #5581a85a
 @builtin(

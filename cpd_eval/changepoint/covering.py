@@ -17,34 +17,27 @@ from ..core.contract import builtin
 __all__ = ['covering']
 
 # %% ../../nbs/changepoint/covering.ipynb #08983ef2
-def _covering_of(marks: Cuts, found: Cuts, found_lengths: Ints) -> Array:
+def _covering_of(marks: Cuts, found: Cuts, found_lengths: Ints) -> Any:
     """Add up the true segments' lengths, each times its best fit."""
+    cuts = np.concatenate((found.starts, marks.edges))
+    cuts <<= 1
+    cuts[len(found_lengths) :] |= 1  # the last bit tells a true cut from a detected one
+    cuts.sort(kind="stable")
+    shared = Cuts(cuts >> 1, marks.heads + found.heads, marks.n).lengths
+
+    true = (cuts[:-1] & 1).cumsum() - 1
+    detected = np.arange(-1, len(true) - 1) - true
     lengths = marks.lengths
-    holder = found.edges[1:].searchsorted(marks.edges, "right")
-    depth = marks.edges - found.edges.take(holder)  # how far into its holder a mark is
-    is_flush = depth[1:] == 0
-    first, last = holder[:-1], holder[1:] - is_flush
-
-    def fit(other: Ints, inside: Ints) -> Array:
-        """Score segments `other` steps long, that reach `inside` steps in from an end."""
-        both = np.minimum(inside, lengths)
-        jaccard: Array = both / (lengths + other - both)
-        return jaccard
-
-    head, tail = found_lengths.take(first), found_lengths.take(last)
-    at_end = np.where(is_flush, tail, depth[1:])
-    best = np.maximum(fit(head, head - depth[:-1]), fit(tail, at_end))
-
-    between = found_lengths.copy()
-    between[first] = between[last] = 0
-    longest = np.maximum.reduceat(between, first)
-    return marks.total(np.maximum(lengths * best, longest))
+    either = lengths.take(true) + found_lengths.take(detected) - shared
+    best = np.zeros(len(lengths))
+    np.maximum.at(best, true, shared / either)
+    return marks.total(best, lengths)
 
 # %% ../../nbs/changepoint/covering.ipynb #569545cf
 def _covering(panel: Panel, found: Cuts) -> Array:
     found_lengths = found.lengths
     each = [_covering_of(marks, found, found_lengths) for marks in panel.values()]
-    return sum(each[1:], each[0]) / (len(each) * found.n)
+    return np.array(sum(each) / (len(each) * found.n), ndmin=1)
 
 
 @builtin(

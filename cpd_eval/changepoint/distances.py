@@ -52,7 +52,8 @@ def _hausdorff(panel: Panel, found: Cuts) -> Array:
 def _mean_distance(panel: Panel, found: Cuts) -> Array:
     count, values = np.where(found.sizes > 1, found.sizes - 1, np.nan), []
     for marks in panel.values():
-        mean = found.total(_distances(found, marks).astype(float)) / count
+        distances = _distances(found, marks).astype(float)
+        mean = found.total(distances, found.is_change) / count
         values.append(np.where(marks.sizes > 1, mean, np.nan))
     return _over_those_who_marked(panel, values)
 

@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.changepoints import Cuts, Panel, check_changepoints, union
+import numpy as np
+
+from ..core.changepoints import Cuts, Panel, check_changepoints
 from ..core.checks import Array
 from ..core.contract import builtin
 from ..core.results import ratio
@@ -17,32 +19,35 @@ from ..core.results import ratio
 __all__ = ['rand_index', 'adjusted_rand_index']
 
 # %% ../../nbs/changepoint/rand.ipynb #cdedd081
-def _separated(cuts: Cuts) -> Array:
+def _separated(cuts: Cuts) -> Any:
     lengths = cuts.lengths.astype(float)
-    return cuts.total(lengths * (float(cuts.n) - lengths))
+    return cuts.total(lengths, float(cuts.n) - lengths)
 
 
-def _counts(panel: Panel, found: Cuts) -> Iterator[tuple[Array, Array, Array]]:
+def _counts(panel: Panel, found: Cuts) -> Iterator[tuple[Any, Any, Any]]:
     """Yield, for each annotator, A, B and the number of pairs in dispute."""
     b = _separated(found)
     for marks in panel.values():
-        a, c = _separated(marks), _separated(union([marks, found]))
+        edges = np.concatenate((found.starts, marks.edges))
+        edges.sort(kind="stable")
+        a = _separated(marks)
+        c = _separated(Cuts(edges, marks.heads + found.heads, found.n))
         yield a, b, (c - a) + (c - b)
 
 
 def _rand_index(panel: Panel, found: Cuts) -> Array:
     pairs = max(found.n * (found.n - 1.0), 1)
-    disputed = [disputed for _, _, disputed in _counts(panel, found)]
-    return 1.0 - sum(disputed[1:], disputed[0]) / (pairs * len(panel))
+    disputed = sum([disputed for _, _, disputed in _counts(panel, found)])
+    return np.array(1.0 - disputed / (pairs * len(panel)), ndmin=1)
 
 
 def _adjusted_rand_index(panel: Panel, found: Cuts) -> Array:
     pairs = max(found.n * (found.n - 1.0), 1)
-    shares: list[Array] = [
+    shares = [
         ratio(disputed, a + b - 2 * a * (b / pairs))
         for a, b, disputed in _counts(panel, found)
     ]
-    return 1 - sum(shares[1:], shares[0]) / len(panel)
+    return np.array(1 - sum(shares) / len(panel), ndmin=1)
 
 # %% ../../nbs/changepoint/rand.ipynb #49b29c8f
 @builtin(

@@ -183,9 +183,11 @@ class Cuts:
         is_change[self.heads[:-1]] = False
         return is_change
 
-    def total(self, values: Array) -> Array:
-        """Add up, case by case, values that are given for every segment."""
-        return np.add.reduceat(values, self.heads[:-1])
+    def total(self, values: Array, weights: Array) -> Any:
+        """Add up each case's segments' weighted values. One case gets a plain number."""
+        if len(self.heads) == 2:
+            return values.dot(weights)
+        return np.add.reduceat(values * weights, self.heads[:-1])
 
     def count(self, chosen: Flags | None = None) -> Any:
         """Count each case's segments, or its chosen ones. One case gets a plain number."""
@@ -212,7 +214,7 @@ def union(all_cuts: Sequence[Cuts]) -> Cuts:
     if len(all_cuts) == 1:
         return first
     edges = sorted_once_each(np.concatenate([cuts.edges for cuts in all_cuts]))
-    heads = edges.searchsorted(first.edges[first.heads])
+    heads = edges.searchsorted(first.edges.take(first.heads))
     return Cuts(edges, heads, first.n, first.index)
 
 # %% ../../nbs/core/changepoints.ipynb #ffb0707b

@@ -102,7 +102,8 @@ def unpacked(values: list[Any]) -> Any:
     """
     if code := {int: "q", float: "d"}.get(type(values[0])):
         with suppress(struct.error, OverflowError):
-            return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
+            packed = struct.Struct(f"{len(values)}{code}").pack(*values)
+            return np.frombuffer(packed, code)
     return values
 
 
