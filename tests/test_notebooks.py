@@ -46,7 +46,11 @@ def passes(path, environment, skipped, log):
     os.environ.update(environment)
     with log.open("w") as errors:
         os.dup2(errors.fileno(), 2)
-        return test_nb(path, skip_flags=skipped, cell_timeout=900)[0]
+        passed = test_nb(path, skip_flags=skipped, cell_timeout=900)[0]
+    # A child process would otherwise wait five minutes for joblib's idle workers.
+    if loky := sys.modules.get("joblib.externals.loky"):
+        loky.get_reusable_executor(reuse=True).shutdown()
+    return passed
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: str(p.relative_to(ROOT)))
