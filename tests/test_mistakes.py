@@ -171,6 +171,20 @@ def test_doubtful_detections(cli, found, cause):
     assert cause in cli.refusal("changepoint", truth, file(found), "--length", 400)
 
 
+@pytest.mark.parametrize("dots", ["500/1.000/2.000", "1.000/2.000", "point/500/1.000"])
+def test_a_dot_may_group_thousands_of_steps(cli, dots):
+    arguments = file("500 1000 2000", "t.txt"), file(dots), "--length", 5000
+    assert "'1.000', where the dot" in cli.refusal("changepoint", *arguments)
+    with raises(ce.InputError, match="where the dot"):
+        ce.labels_from_intervals(file("start;end/1.000;2.000"), n=5000)
+
+
+def test_a_dot_that_cannot_group_thousands(cli):
+    files = file("500 1000", "t.txt"), file("500.000/1000.000")
+    assert cli("changepoint", *files, "--length", 5000)[0]["value"] == 1
+    assert ce.read_table(file("score/1.000/0/2"))["score"].tolist() == [1, 0, 2]
+
+
 def test_points_in_a_column_named_index(cli):
     files = file("100 200 300", "t.txt"), file("index,score/100,3/200,4/300,7")
     assert cli("changepoint", *files, "--length", 400)[0]["value"] == 1

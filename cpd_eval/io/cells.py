@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..core.checks import InputError, show
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['MISSING', 'WORDS', 'kind_of', 'find_header', 'as_numbers']
+__all__ = ['MISSING', 'WORDS', 'kind_of', 'find_header', 'as_numbers', 'may_group_thousands', 'as_steps']
 
 # %% ../../nbs/io/cells.ipynb #fe5ea90e
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "failed"}
@@ -148,3 +149,22 @@ def as_numbers(column: pd.Series[Any]) -> pd.Series[Any]:
             f"row {row} has {show(cell)} where a number belongs. Correct it."
         )
     return text.astype(object).astype(float)  # to_numeric would round the last digit
+
+
+def may_group_thousands(cells: Iterable[Any]) -> bool:
+    """Tell whether cells are whole numbers both if a dot marks decimals and thousands."""
+    filled = {str(cell).strip().lower() for cell in cells} - MISSING
+    return any("." in text for text in filled) and all(
+        re.fullmatch(r"\d+|[1-9]\d{0,2}\.000", text) for text in filled
+    )
+
+
+def as_steps(column: pd.Series[Any]) -> pd.Series[Any]:
+    """Read a column of step numbers."""
+    if column.dtype.kind not in "biuf" and may_group_thousands(column):
+        row, cell = next((r, c) for r, c in column.items() if "." in str(c))
+        raise InputError(
+            f"row {row} has {show(cell)}, where the dot may mark decimals or "
+            "thousands. Save whole numbers, without grouping."
+        )
+    return as_numbers(column)

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..core.checks import InputError, blame, is_pandas, show
 from .align import Timed
-from .cells import WORDS, as_numbers, kind_of
+from .cells import WORDS, as_numbers, as_steps, kind_of
 from cpd_eval.io.columns import (
     AS_IS,
     Reading,
@@ -195,7 +195,7 @@ def points_from(table: pd.DataFrame, how: Reading = AS_IS) -> Any:
         if len(cells) and kind_of(cells.iloc[0]) == "date":
             return cells.tolist()
         with blame(f"column {show(points)}"):
-            steps = as_numbers(cells).to_numpy()
+            steps = as_steps(cells).to_numpy()
         if rows.shape[1] > 1 and len(steps) > 9 and (np.diff(steps) == 1).all():
             raise InputError(
                 "it has a row for every step. Keep only the rows of the changes, or "

@@ -22,7 +22,7 @@ from cpd_eval.core.checks import (
 )
 from ..core.samples import Samples
 from ..core.stretches import merged, spread
-from .cells import as_numbers
+from .cells import as_steps
 from .columns import AS_IS, Reading
 from .intervals import OPEN, as_table, ends_of, same_clock, spans_of, ticks
 from .time_columns import is_dated
@@ -38,8 +38,8 @@ __all__ = ['labels_of', 'labels_from_intervals']
 def _step_ranges(
     start: pd.Series[Any], end: pd.Series[Any] | None, n: int, inclusive: bool
 ) -> tuple[Ints, Ints]:
-    first = as_numbers(start)
-    last = first if end is None else as_numbers(end).fillna(n - inclusive)
+    first = as_steps(start)
+    last = first if end is None else as_steps(end).fillna(n - inclusive)
     for steps, most in ((first, n - 1), (last, n - inclusive)):
         refuse(
             steps,
@@ -55,8 +55,8 @@ def _counted_ranges(
     start: pd.Series[Any], end: pd.Series[Any] | None, counts: pd.Series[Any]
 ) -> tuple[Ints, Ints]:
     """Find intervals among steps that carry their own ascending numbers."""
-    first, steps = as_numbers(start), counts.to_numpy()
-    last = first if end is None else as_numbers(end).fillna(np.inf)
+    first, steps = as_steps(start), counts.to_numpy()
+    last = first if end is None else as_steps(end).fillna(np.inf)
     refuse(first, ~(first <= steps[-1]), f"not a step up to {steps[-1]}. Correct it")
     refuse(last, last < first, "an end before its start. Correct it")
     firsts = steps.searchsorted(first, "right") - 1
@@ -78,9 +78,7 @@ def labels_of(
         return labels
     if not is_dated(start) and times is not None and counts_steps(times):
         firsts, afters = _counted_ranges(start, end, times)
-    elif not is_dated(start) and (
-        times is None or as_numbers(start).max() < max(n, 1e7)
-    ):
+    elif not is_dated(start) and (times is None or as_steps(start).max() < max(n, 1e7)):
         firsts, afters = _step_ranges(start, end, n, inclusive)
     elif times is None:
         raise InputError(

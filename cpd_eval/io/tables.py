@@ -10,14 +10,14 @@ import io
 import re
 import zipfile
 from collections import Counter
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..core.checks import InputError, show
-from .cells import as_numbers, find_header, kind_of
+from .cells import as_numbers, find_header, kind_of, may_group_thousands
 from cpd_eval.io.files import (
     MAX_BINARY_BYTES,
     MAX_CELLS,
@@ -111,11 +111,15 @@ def _from_text(text: str) -> pd.DataFrame:
         header, first = find_header([[cell.strip() for cell in row] for row in rows])
         names = [] if header is None else rows[header]
         skipped = [-1, *sample][first] + 1
+        columns = enumerate(zip_longest(*rows[first:]))
         table: pd.DataFrame = pd.read_csv(
             io.BytesIO(data.split(b"\n", skipped)[-1] if first < len(rows) else b""),
             sep=separator,
             header=None,
             names=range(max(map(len, [names, *rows[first:]]))),
+            # What 1.000 means depends on the column's use, so it stays text for now.
+            dtype={i: str for i, cells in columns if may_group_thousands(cells)}
+            or None,
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
