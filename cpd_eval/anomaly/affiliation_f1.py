@@ -16,7 +16,7 @@ from ..core.contract import builtin
 from ..core.results import Curve, FScore, ratio
 from ..core.scores import Scores, reaching
 from ..core.segments import Labels, check_predictions
-from ..core.stretches import overlaps, restarting_sum, spread
+from ..core.stretches import overlaps, restarting_sum, sorted_in_groups, spread
 
 # %% auto #0
 __all__ = ['affiliation_f1']
@@ -116,16 +116,13 @@ def _affiliation_f1(labels: Labels, flags: Flags, *, beta: float) -> FScore:
 def _precision_gains(zones: _Zones, order: Ints, rank: Ints) -> tuple[Array, Ints]:
     """Find what each rank adds to the zones' precisions, and each zone's first rank."""
     gains, peaks = np.zeros(len(order)), np.empty(len(zones.a), np.int64)
-    bits = len(order).bit_length()
     firsts = np.unique(zones.high // 2**14, return_index=True)[1].tolist()
     for block in (slice(*ends) for ends in pairwise([*firsts, len(peaks)])):
         near = zones.take(block)
         first, after = near.steps()
         sizes = after - first
         heads, zone = sizes.cumsum() - sizes, np.arange(len(sizes)).repeat(sizes)
-        ranks = zone << bits | rank.take(spread(first, sizes))
-        ranks.sort()  # by zone, and within a zone by falling score
-        ranks &= (1 << bits) - 1
+        ranks = sorted_in_groups(rank.take(spread(first, sizes)), zone, len(rank))
 
         own = _Zones(*(each.repeat(sizes) for each in near))
         starts, stops = own.clip(order.take(ranks))

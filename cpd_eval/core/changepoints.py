@@ -24,6 +24,7 @@ from cpd_eval.core.checks import (
     unpacked,
     whole,
 )
+from .stretches import is_new
 from .timeline import check_index, positions_of
 
 # %% auto #0
@@ -118,10 +119,7 @@ def _refuse_flags_and_states(points: Any, ordered: Any, n: int, name: str) -> No
 def sorted_once_each(values: Ints) -> Ints:
     """Sort in place, and leave out repeats. Sorted stretches make this faster."""
     values.sort(kind="stable")
-    is_new = np.empty(len(values), bool)
-    is_new[0] = True
-    np.not_equal(values[1:], values[:-1], out=is_new[1:])
-    return values[is_new]
+    return values[is_new(values)]
 
 
 def boundaries(points: Any, n: int, index: Any, name: str) -> Ints:

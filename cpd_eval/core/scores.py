@@ -14,27 +14,21 @@ import numpy as np
 from .checks import Array, Flags, Floats, InputError, Ints, choice
 from .results import Curve
 from .segments import Labels, check_series
+from .stretches import is_new
 
 # %% auto #0
 __all__ = ['distinct', 'distinct_counts', 'reaching', 'Scores', 'check_scores']
 
 # %% ../../nbs/core/scores.ipynb #299fd2da
-def _is_first(ascending: Floats) -> Flags:
-    is_first = np.empty(len(ascending), bool)
-    is_first[:1] = True
-    np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:])
-    return is_first
-
-
 def distinct(ascending: Floats) -> Floats:
     """List the distinct values of a sorted array, the highest first."""
-    is_first = _is_first(ascending)
+    is_first = is_new(ascending)
     return (ascending if is_first.all() else ascending[is_first])[::-1]
 
 
 def distinct_counts(ascending: Floats) -> Ints:
     """Count the values that reach each of those distinct values."""
-    is_first = _is_first(ascending)
+    is_first = is_new(ascending)
     if is_first.all():
         return np.arange(1, len(ascending) + 1)
     return len(ascending) - is_first.nonzero()[0][::-1]

@@ -12,7 +12,7 @@ import numpy as np
 from .checks import Array, Flags, Ints
 
 # %% auto #0
-__all__ = ['stretches', 'spread', 'overlaps', 'merged', 'restarting_sum', 'grouped']
+__all__ = ['stretches', 'spread', 'overlaps', 'merged', 'restarting_sum', 'is_new', 'sorted_in_groups', 'grouped']
 
 # %% ../../nbs/core/stretches.ipynb #8feee62d
 def stretches(flags: Flags, breaks: Ints) -> tuple[Ints, Ints]:
@@ -61,10 +61,24 @@ def restarting_sum(values: Array, heads: Ints, lengths: Ints) -> Array:
     return sums
 
 
+def is_new(ascending: Array) -> Flags:
+    """Mark the first of each stretch of equal values."""
+    marks = np.empty(len(ascending), bool)
+    marks[:1] = True
+    np.not_equal(ascending[1:], ascending[:-1], out=marks[1:])
+    return marks
+
+
+def sorted_in_groups(values: Ints, group: Ints, limit: int) -> Ints:
+    """Sort whole numbers from 0 to `limit` by their group, and within it by size."""
+    # Sorting one combined key is several times faster than a stable argsort.
+    bits = limit.bit_length()
+    keys: Ints = group << bits | values
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys
+
+
 def grouped(order: Ints, group: Ints) -> Ints:
     """Rearrange `order` by ascending `group[order]`, keeping it within each group."""
-    # Sorting one combined key is several times faster than a stable argsort.
-    bits = len(order).bit_length()
-    keys = group[order] << bits | np.arange(len(order))
-    keys.sort()
-    return order.take(keys & ((1 << bits) - 1))
+    return order.take(sorted_in_groups(np.arange(len(order)), group[order], len(order)))

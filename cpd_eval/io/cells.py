@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..core.checks import InputError, show
 from .columns import is_known
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['MISSING', 'WORDS', 'kind_of', 'find_header', 'as_numbers', 'may_group_thousands', 'as_steps']
+__all__ = ['MISSING', 'WORDS', 'kind_of', 'find_header', 'refuse', 'as_numbers', 'may_group_thousands', 'as_steps']
 
 # %% ../../nbs/io/cells.ipynb #fe5ea90e
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "failed"}
@@ -112,6 +114,15 @@ def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
     return (None if is_title else header), header + 1
 
 # %% ../../nbs/io/cells.ipynb #5865c144
+def refuse(column: pd.Series[Any], wrong: Any, reason: str) -> None:
+    """Raise an error about the first cell that is wrong, if any is."""
+    if wrong.any():
+        place = int(np.asarray(wrong).argmax())
+        cell = column.iloc[place]
+        quoted = show(cell) if isinstance(cell, str) else cell
+        raise InputError(f"row {column.index[place]} has {quoted}, {reason}.")
+
+
 def _with_decimal_points(text: pd.Series[str]) -> pd.Series[str]:
     commas = text[text.str.contains(",", regex=False)]
     if commas.empty:
@@ -162,9 +173,10 @@ def may_group_thousands(cells: Iterable[Any]) -> bool:
 def as_steps(column: pd.Series[Any]) -> pd.Series[Any]:
     """Read a column of step numbers."""
     if column.dtype.kind not in "biuf" and may_group_thousands(column):
-        row, cell = next((r, c) for r, c in column.items() if "." in str(c))
-        raise InputError(
-            f"row {row} has {show(cell)}, where the dot may mark decimals or "
-            "thousands. Save whole numbers, without grouping."
+        refuse(
+            column,
+            column.astype(str).str.contains(".", regex=False, na=False),
+            "where the dot may mark decimals or thousands. "
+            "Save whole numbers, without grouping",
         )
     return as_numbers(column)

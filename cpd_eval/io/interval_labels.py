@@ -22,11 +22,11 @@ from cpd_eval.core.checks import (
 )
 from ..core.samples import Samples
 from ..core.stretches import merged, spread
-from .cells import as_steps
+from .cells import as_steps, refuse
 from .columns import AS_IS, Reading
 from .intervals import OPEN, as_table, ends_of, same_clock, spans_of, ticks
 from .time_columns import is_dated
-from .times import counts_steps, parse_times, refuse
+from .times import counts_steps, parse_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,9 +76,10 @@ def labels_of(
     places: slice | Ints = slice(None)
     if start is None:
         return labels
-    if not is_dated(start) and times is not None and counts_steps(times):
+    in_steps = not is_dated(start)
+    if in_steps and times is not None and counts_steps(times):
         firsts, afters = _counted_ranges(start, end, times)
-    elif not is_dated(start) and (times is None or as_steps(start).max() < max(n, 1e7)):
+    elif in_steps and (times is None or as_steps(start).max() < max(n, 1e7)):
         firsts, afters = _step_ranges(start, end, n, inclusive)
     elif times is None:
         raise InputError(

@@ -19,11 +19,12 @@ from cpd_eval.core.checks import (
     is_pandas,
     show,
 )
+from .cells import refuse
 from .columns import AS_IS, Reading, find_column
 from .files import about_file
 from .tables import from_polars, read_rows
 from .time_columns import OPEN_ENDS, day_column, is_dated, whole_times
-from .times import day_comes_first, parse_times, refuse
+from .times import day_comes_first, parse_times
 
 if TYPE_CHECKING:
     import pandas as pd

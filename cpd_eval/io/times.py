@@ -13,12 +13,13 @@ from zoneinfo import available_timezones
 import numpy as np
 
 from ..core.checks import InputError, show
+from .cells import refuse
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['refuse', 'day_comes_first', 'counts_steps', 'parse_times']
+__all__ = ['day_comes_first', 'counts_steps', 'parse_times']
 
 # %% ../../nbs/io/times.ipynb #e78e3d77
 _ISO = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?"
@@ -30,15 +31,6 @@ _HAS_DATE = (
     rf"|{_MONTH} +\d\d?(st|nd|rd|th)?,? (\S+ )*\d{{4}}"
 )
 _HAS_ZONE = r"\d:\d\d.*(?:Z|[-+]\d\d?(?::?\d\d)?|UTC|GMT)(?: \d{4})?$|T\d+Z$"
-
-
-def refuse(column: pd.Series[Any], wrong: Any, reason: str) -> None:
-    """Raise an error about the first cell that is wrong, if any is."""
-    if wrong.any():
-        place = int(np.asarray(wrong).argmax())
-        cell = column.iloc[place]
-        quoted = show(cell) if isinstance(cell, str) else cell
-        raise InputError(f"row {column.index[place]} has {quoted}, {reason}.")
 
 
 def day_comes_first(text: pd.Series[str], dayfirst: bool | None) -> bool:
