@@ -90,6 +90,7 @@ website:
           - incidents/scoring.ipynb
           - incidents/budget.ipynb
           - incidents/result.ipynb
+          - incidents/paired.ipynb
       - section: "Benchmarks"
         contents:
           - protocols/tcpd.ipynb
@@ -118,6 +119,7 @@ website:
       - section: "Files"
         contents:
           - io/tables.ipynb
+          - io/text.ipynb
           - io/columns.ipynb
           - io/times.ipynb
           - io/time_columns.ipynb

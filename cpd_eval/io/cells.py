@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['MISSING', 'WORDS', 'kind_of', 'find_header', 'refuse', 'as_numbers', 'may_group_thousands', 'as_steps']
+__all__ = ['MISSING', 'WORDS', 'SAMPLE_ROWS', 'kind_of', 'find_header', 'named_columns', 'refuse', 'as_numbers',
+           'may_group_thousands', 'as_steps']
 
 # %% ../../nbs/io/cells.ipynb #fe5ea90e
 MISSING = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "failed"}
@@ -47,6 +48,9 @@ def kind_of(cell: Any) -> str:
     return "date" if is_date else "text"
 
 # %% ../../nbs/io/cells.ipynb #0767f407
+SAMPLE_ROWS = 60
+
+
 def _column_kinds(kinds: list[list[str]]) -> dict[int, str]:
     counts: dict[int, Counter[str]] = {}
     for row in kinds[len(kinds) // 2 :]:
@@ -112,6 +116,27 @@ def find_header(rows: list[list[str]]) -> tuple[int | None, int]:
     )
     is_title = named == 1 < filled and kinds[header][0] != "blank"
     return (None if is_title else header), header + 1
+
+# %% ../../nbs/io/cells.ipynb #e89a0783
+def named_columns(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Name the columns, and drop empty ones and a saved index."""
+    titles: list[Any] = [name.strip().removeprefix("# ") for name in names]
+    titles += [""] * (table.shape[1] - len(titles))
+    used = [i for i, title in enumerate(titles) if title or table[i].notna().any()]
+    table, titles = table[used], [titles[i] for i in used]
+    if names and len(titles) > 1 and titles[0] in ("", "Unnamed: 0", "index"):
+        index = table.iloc[:, 0]
+        counts = index.dtype.kind in "iuf" and index.is_unique and index.max() < 10**8
+        if counts and (titles[0] != "index" or index.max() <= len(index)):
+            table, titles = table.iloc[:, 1:], titles[1:]
+            table.attrs["reordered"] = not index.is_monotonic_increasing
+    seen: Counter[str] = Counter()
+    for place, title in enumerate(titles):
+        seen[title] += 1
+        titles[place] = (
+            place if not title else title + f" ({seen[title]})" * (seen[title] > 1)
+        )
+    return table.set_axis(titles, axis=1)
 
 # %% ../../nbs/io/cells.ipynb #5865c144
 def refuse(column: pd.Series[Any], wrong: Any, reason: str) -> None:

@@ -5,19 +5,21 @@
 # %% ../../nbs/io/tables.ipynb #61ed045d
 from __future__ import annotations
 
-import csv
-import io
-import re
 import zipfile
-from collections import Counter
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..core.checks import InputError, show
-from .cells import as_numbers, find_header, kind_of, may_group_thousands
+from cpd_eval.io.cells import (
+    SAMPLE_ROWS,
+    as_numbers,
+    find_header,
+    kind_of,
+    named_columns,
+)
 from cpd_eval.io.files import (
     MAX_BINARY_BYTES,
     MAX_CELLS,
@@ -28,141 +30,13 @@ from cpd_eval.io.files import (
     read_text,
     within_limit,
 )
+from .text import from_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
 __all__ = ['from_polars', 'from_json', 'read_rows', 'read_table']
-
-# %% ../../nbs/io/tables.ipynb #0a5c2dd3
-_SAMPLE = 60
-_LIST = re.compile(r"\s*[\[(]?[-+\d.eE,; \t]*[\])]?\s*")
-_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
-
-
-def _separator(lines: list[str]) -> str:
-    """Find the separator, or return one that does not occur for a single column."""
-    words = [line for line in lines if not _DECIMAL_COMMA.fullmatch(line)]
-    named = [line for line in words if kind_of(line.strip('"\n')) != "missing"]
-    is_name = (
-        named and kind_of(named[-1]) != "number" and not re.search("[,;\t|]", named[-1])
-    )
-    is_cut = any(line.count('"') % 2 for line in lines)  # by a cell of several lines
-    if is_name and named == lines[: len(named)] and not is_cut:
-        return "\x1f"  # one name above numbers, whose commas must be decimal
-    last = lines[-1].split()
-    spaced = len(last) > 1 and all(kind_of(word) == "number" for word in last)
-    present = list(
-        set(",;\t|") & set("".join(lines[0 if is_cut else len(lines) // 2 :]))
-    )
-    if len(present) < 2:  # nothing to choose between
-        return present[0] if present else " " if spaced else "\x1f"
-    from clevercsv import Detector
-
-    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in lines)
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|", ""])
-    return (dialect and dialect.delimiter) or "\x1f"
-
-
-def _refuse_swallowed_rows(table: pd.DataFrame, separator: str) -> None:
-    """Tell a cell of several lines from rows that fell between two stray quotes."""
-    for name in table:
-        for row, cell in table[name].dropna().items():
-            for line in str(cell).split("\n")[1:]:
-                kinds = [kind_of(part) for part in line.split(separator)]
-                if len(kinds) == table.shape[1] > 1 and {"date", "number"} & {*kinds}:
-                    raise InputError(
-                        f"a quotation mark in row {row} takes in the rows after it. "
-                        "Close it, or remove it."
-                    )
-
-
-def _from_text(text: str) -> pd.DataFrame:
-    import pandas as pd
-
-    if _LIST.fullmatch(text):
-        decimal_commas = ";" in text or "\t" in text
-        text = "\n".join(
-            re.findall(r"[^][();\s]+" if decimal_commas else r"[^][(),\s]+", text)
-        )
-    text = re.sub(r"\Asep=.", "", text).replace("\r\n", "\n").replace("\r", "\n")
-    data = text.encode()
-    lines = (line.decode() for line in io.BytesIO(data))
-    filled = ((i, line) for i, line in enumerate(lines) if line.strip(" \t\n,;"))
-    sample = dict(islice(filled, _SAMPLE))
-    if not sample:
-        return pd.DataFrame({0: []})
-    separator = _separator(list(sample.values()))
-    if separator == "\x1f" and '""' in text:
-        return _from_text(re.sub(r'(?m)^""$', "NaN", text))  # how pandas saves a gap
-    # From version 3.1, pandas keeps a float's last digit without being asked.
-    version = tuple(map(int, pd.__version__.split(".")[:2]))
-    every_digit: Any = {} if version >= (3, 1) else {"float_precision": "round_trip"}
-    try:
-        rows = [
-            next(
-                csv.reader(
-                    [line.strip(" \n")], delimiter=separator, skipinitialspace=True
-                )
-            )
-            for line in sample.values()
-        ]
-        header, first = find_header([[cell.strip() for cell in row] for row in rows])
-        names = [] if header is None else rows[header]
-        skipped = [-1, *sample][first] + 1
-        columns = enumerate(zip_longest(*rows[first:]))
-        table: pd.DataFrame = pd.read_csv(
-            io.BytesIO(data.split(b"\n", skipped)[-1] if first < len(rows) else b""),
-            sep=separator,
-            header=None,
-            names=range(max(map(len, [names, *rows[first:]]))),
-            # What 1.000 means depends on the column's use, so it stays text for now.
-            dtype={i: str for i, cells in columns if may_group_thousands(cells)}
-            or None,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=["", "NaN", "nan"],
-            low_memory=False,
-            **every_digit,
-        )
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise InputError(
-            f"its rows do not fit together ({' '.join(str(error).split())}). Give each "
-            "the same columns, and put quotes around text that holds the separator."
-        ) from None
-    table.index += skipped + 1
-    if '"' in text and len(table) < data.count(b"\n") - skipped + (text[-1] != "\n"):
-        _refuse_swallowed_rows(table, separator)
-    empty = table.index[table.isna().all(axis=1)]
-    if len(empty):  # a row that says NaN is a step without a score, and stays
-        all_lines = data.split(b"\n")
-        table = table.drop(
-            [r for r in empty if all_lines[r - 1].strip(b' ",;').lower()[:3] != b"nan"]
-        )
-    return _named(table, names)
-
-
-def _named(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """Name the columns, and drop empty ones and a saved index."""
-    titles: list[Any] = [name.strip().removeprefix("# ") for name in names]
-    titles += [""] * (table.shape[1] - len(titles))
-    used = [i for i, title in enumerate(titles) if title or table[i].notna().any()]
-    table, titles = table[used], [titles[i] for i in used]
-    if names and len(titles) > 1 and titles[0] in ("", "Unnamed: 0", "index"):
-        index = table.iloc[:, 0]
-        counts = index.dtype.kind in "iuf" and index.is_unique and index.max() < 10**8
-        if counts and (titles[0] != "index" or index.max() <= len(index)):
-            table, titles = table.iloc[:, 1:], titles[1:]
-            table.attrs["reordered"] = not index.is_monotonic_increasing
-    seen: Counter[str] = Counter()
-    for place, title in enumerate(titles):
-        seen[title] += 1
-        titles[place] = (
-            place if not title else title + f" ({seen[title]})" * (seen[title] > 1)
-        )
-    return table.set_axis(titles, axis=1)
 
 # %% ../../nbs/io/tables.ipynb #e2109059
 def _from_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -188,7 +62,7 @@ def _from_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
         )
     grid = sheets[0].to_python(skip_empty_area=False)
     filled = ((i, row) for i, row in enumerate(grid) if any(cell != "" for cell in row))
-    sample = dict(islice(filled, _SAMPLE))
+    sample = dict(islice(filled, SAMPLE_ROWS))
     if not sample:
         return pd.DataFrame({0: []})
     rows = [
@@ -200,7 +74,7 @@ def _from_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     table = pd.DataFrame(grid[skipped:], columns=range(len(rows[0])), dtype=object)
     table.index += skipped + 1
     table = table.mask(table == "").dropna(how="all").infer_objects()
-    return _named(table, [] if header is None else rows[header])
+    return named_columns(table, [] if header is None else rows[header])
 
 
 def _from_array(path: Path) -> pd.DataFrame:
@@ -276,7 +150,7 @@ def read_rows(path: Path, sheet: str | None = None) -> pd.DataFrame:
     elif suffix == ".json":
         table = from_json(read_json(path))
     else:
-        return _from_text(read_text(path))
+        return from_text(read_text(path))
     table.index += 1
     return table
 
@@ -302,7 +176,7 @@ def read_table(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
         table = read_rows(file, sheet)
         for name in table:
             cells = table[name].dropna()
-            kinds = {kind_of(cell) for cell in cells.iloc[:_SAMPLE]}
+            kinds = {kind_of(cell) for cell in cells.iloc[:SAMPLE_ROWS]}
             if kinds & {"number", "word"} and not kinds & {"text", "date"}:
                 table[name] = as_numbers(table[name])
     return table.reset_index(drop=True)
